@@ -1,0 +1,32 @@
+const common = {
+  transform: {
+    "\\.ts$": [
+      "ts-jest",
+      { tsconfig: { module: "commonjs", isolatedModules: true, rootDir: "." }, diagnostics: false },
+    ],
+  },
+  // Library code comes from the source, so that a test and the code under it share one framework.
+  moduleNameMapper: { "^cdktf-safe-patterns$": "<rootDir>/src" },
+  roots: ["<rootDir>/test"],
+};
+const unit = { ...common, testMatch: ["**/*.test.ts"], testPathIgnorePatterns: ["/test/e2e/"] };
+
+export default {
+  testTimeout: 600_000,
+  projects: [
+    { ...unit, displayName: "cdktf" },
+    {
+      ...unit,
+      displayName: "cdktn",
+      // The command line and the runtime programs load no framework.
+      testPathIgnorePatterns: ["/test/(e2e|cli|plan|runtime)/"],
+      moduleNameMapper: {
+        ...common.moduleNameMapper,
+        "^cdktf$": "cdktn",
+        "^@cdktf/provider-aws/(.*)$": "@cdktn/provider-aws/$1",
+        "^\\.[./]*/(src/)?framework$": "<rootDir>/src/framework.cdktn.ts",
+      },
+    },
+    { ...common, displayName: "e2e", testMatch: ["**/test/e2e/**/*.test.ts"] },
+  ],
+};

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Installs the real programs that the end-to-end tests drive. Safe to run again.
+set -euo pipefail
+
+tools="${SAFE_PATTERNS_TOOLS:-$HOME/.cache/cdktf-safe-patterns}"
+mkdir -p "$tools"
+
+if ! command -v micromamba >/dev/null; then
+  echo "The end-to-end tests need micromamba on PATH. See docs/contributing.md." >&2
+  exit 1
+fi
+
+# The marker holds the package list, so that a changed list installs again.
+conda_env() {
+  local prefix="$tools/$1"
+  shift
+  [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$*" ]] && return
+  echo "Installing $*" >&2
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
+  echo "$*" >"$prefix/.installed"
+}
+
+# The provider versions are the ones that the prebuilt cdktf bindings pin.
+conda_env terraform terraform=1.15.5 opentofu=1.11.5 terraform-provider-aws=6.25.0 \
+  terraform-provider-null=3.2.4 shellcheck actionlint
+conda_env terraform-1.5 terraform=1.5.7
+conda_env terraform-1.7 terraform=1.7.5
+conda_env terraform-1.9 terraform=1.9.8
+conda_env python moto flask flask-cors ansible-core
+conda_env powershell powershell
+conda_env node-24 nodejs=24
+
+# OpenTofu looks for providers under its own registry's name.
+plugins="$tools/terraform/plugins"
+for registry in "$plugins"/registry.terraform.*; do
+  ln -sfn "$registry" "$plugins/registry.opentofu.org"
+done
+cat >"$tools/terraformrc" <<RC
+disable_checkpoint = true
+provider_installation {
+  filesystem_mirror { path = "$plugins" }
+}
+RC
+
+# A Debian root folder in which real cloud-init boots the user data.
+packages=cloud-init,curl,sudo,ca-certificates
+if [[ ! -f $tools/debian.installed || $(<"$tools/debian.installed") != "$packages" ]]; then
+  echo "Building a Debian root with $packages" >&2
+  command -v mmdebstrap >/dev/null || { apt-get update -qq && apt-get install -qq --yes mmdebstrap; } >/dev/null
+  rm -rf "$tools/debian"
+  mmdebstrap --quiet --variant=apt --include="$packages" bookworm "$tools/debian"
+  echo "$packages" >"$tools/debian.installed"
+fi

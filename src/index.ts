@@ -1,0 +1,3 @@
+export * from "./public/hooks";
+export * from "./public/imports";
+export * from "./public/policy";

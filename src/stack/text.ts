@@ -1,0 +1,56 @@
+// Users' strings mix literal text with tokens. The framework would let Terraform read the text as a template.
+import { mergeLiterals, type Piece, toTemplate } from "../terraform/template";
+import { type IResolvable, type IResolveContext, Token, Tokenization } from "../framework";
+
+/** A string token, or a number token that a template literal has turned into digits. */
+const TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-\d\.\d+e\+\d{3})/;
+
+function tokenOf(match: string): IResolvable | undefined {
+  return match.startsWith("-")
+    ? Tokenization.reverseNumber(Number(match))
+    : Tokenization.reverseString(match).firstToken;
+}
+
+export function hasToken(text: string): boolean {
+  return text.split(TOKEN).some((part, index) => index % 2 === 1 && tokenOf(part) !== undefined);
+}
+
+/** Splits a value into literal text and Terraform expressions. What a `Lazy` produces is read the same way. */
+export function resolvePieces(context: IResolveContext, value: unknown): Piece[] {
+  if (typeof value === "string") {
+    const pieces = value.split(TOKEN).flatMap((part, index) => {
+      const token = index % 2 === 1 ? tokenOf(part) : undefined;
+      return token ? resolvePieces(context, token) : [part];
+    });
+    return mergeLiterals(pieces);
+  }
+  if (typeof value === "number" || typeof value === "boolean") return resolvePieces(context, String(value));
+  if (!Tokenization.isResolvable(value)) {
+    throw new Error(`Expected a string, number or boolean, but got ${JSON.stringify(value)}`);
+  }
+  // The framework does not export the class of its references and function calls.
+  if ("resolveArg" in value) return [{ expression: resolveExpression(context, value) }];
+  // Tokens must come back as tokens: once resolved, they could not be told from literal text.
+  return resolvePieces(context, value.resolve({ ...context, resolve: (inner: unknown) => inner }));
+}
+
+/** The bare expression of a reference or function call, such as `aws_instance.web.id`. */
+export function resolveExpression(context: IResolveContext, token: unknown): string {
+  const { suppressBraces } = context;
+  context.suppressBraces = true;
+  const expression: unknown = context.resolve(token);
+  context.suppressBraces = suppressBraces;
+  return String(expression);
+}
+
+/** A value computed at synth. Unlike `Lazy`, it takes no stack trace, which is most of what a token costs. */
+export function deferred(produce: (context: IResolveContext) => unknown): IResolvable {
+  const token: IResolvable = { creationStack: [], resolve: produce, toString: () => Token.asString(token) };
+  return token;
+}
+
+/** An argument for a resource in which the literal parts of `value` stay text. Do not pass it on to `Fn`. */
+export function asText(value: string): string {
+  if (!hasToken(value)) return toTemplate([value]);
+  return deferred((context) => toTemplate(resolvePieces(context, value))).toString();
+}
