@@ -1,0 +1,49 @@
+// Plan JSON holds secrets in clear, beside marks that say where they are.
+import { isObject } from "../terraform/config";
+import type { Plan } from "./plan";
+import { childShape, type Shape } from "./schema";
+import { Code } from "./typescript";
+
+export const SENSITIVE = new Code("(sensitive)");
+
+/** A shorter value, such as "1" or "yes", would turn up by chance in text that has nothing to do with it. */
+const SHORTEST_SECRET = 6;
+
+/**
+ * `value` with `SENSITIVE` wherever the schema or any of `marks` says so, or a string holds one of `secrets`. Pass
+ * the marks of both sides of a change: a value read from the cloud has none of those that a variable brings.
+ */
+export function mask(
+  value: unknown,
+  shape: Shape,
+  marks: readonly unknown[],
+  secrets: readonly string[] = [],
+): unknown {
+  if (value === null || value === undefined || value instanceof Code) return value;
+  if (marks.includes(true) || shape.attribute?.sensitive) return SENSITIVE;
+  if (typeof value === "string") return secrets.some((secret) => value.includes(secret)) ? SENSITIVE : value;
+  if (typeof value !== "object") return value;
+  const child = (key: string | number, item: unknown): unknown =>
+    mask(item, childShape(shape, key, item), marksUnder(marks, key), secrets);
+  if (Array.isArray(value)) return value.map((item, index) => child(index, item));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, child(key, item)]));
+}
+
+/** Elements move between the sides of a change, so a mark on one element of a list holds for all. */
+export function marksUnder(marks: readonly unknown[], key: string | number): unknown[] {
+  return marks.flatMap((mark) => (isObject(mark) ? [mark[key]] : mark));
+}
+
+/** The values of sensitive variables. Providers copy them to places that carry no mark, such as `tags_all`. */
+export function secretsOf(plan: Plan): string[] {
+  const strings = (value: unknown): unknown[] =>
+    typeof value === "object" && value !== null ? Object.values(value).flatMap(strings) : [value];
+  return Object.entries(plan.configuration?.root_module?.variables ?? {})
+    .flatMap(([name, { sensitive }]) => (sensitive ? strings(plan.variables?.[name]?.value) : []))
+    .filter((value): value is string => typeof value === "string" && value.length >= SHORTEST_SECRET);
+}
+
+/** For free text, such as a provider's error. */
+export function redact(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((result, secret) => result.replaceAll(secret, SENSITIVE.text), text);
+}
