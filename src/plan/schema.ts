@@ -50,6 +50,9 @@ const PLAIN: Shape = { kind: "plain" };
 const UNTYPED =
   /^aws_(quicksight_(template|dashboard|analysis)\.definition|wafv2_(web_acl|rule_group)\.rule\.statement)$/;
 
+/** Names of blocks that usually repeat. */
+const REPEATED = /^(in|e)gress$|(^|_)(rule|route|tag|attribute|index|entry|inline_policy|ebs_block_device)$/;
+
 export function resourceSchema(schemas: ProviderSchemas, type: string): BlockSchema | undefined {
   const providers = Object.values(schemas.provider_schemas ?? {});
   return providers.find((provider) => provider.resource_schemas?.[type])?.resource_schemas?.[type]?.block;
@@ -85,13 +88,14 @@ function typeShape(type: Type | undefined): Shape {
 
 /**
  * The shape of `value`, found under `key` in a value of shape `parent`. Where no schema says, it is what is usual:
- * an object in a list is a block, and any other object is a map.
+ * an object in a list is a block, a block on its own is the only one allowed, and any other object is a map.
  */
 export function childShape(parent: Shape, key: string | number, value: unknown): Shape {
   if (parent.kind === "plain") return PLAIN;
   const known = parent.element ?? parent.fields?.[key];
   if (known) return known;
-  if (Array.isArray(value)) return { kind: "list" };
+  if (Array.isArray(value))
+    return { kind: value.length === 1 && isObject(value[0]) && !REPEATED.test(String(key)) ? "single" : "list" };
   return isObject(value) ? { kind: typeof key === "number" ? "struct" : "map" } : PLAIN;
 }
 

@@ -6,6 +6,10 @@ import { childShape, isReadOnly, type Shape } from "./schema";
 /** Stands in a value for source text that is printed as it is. */
 export class Code {
   constructor(readonly text: string) {}
+
+  toJSON(): string {
+    return this.text;
+  }
 }
 
 const RESERVED = new Set(["self", "build", "node", "system", "software", "tfResourceType", "importFrom", "moveTo"]);
@@ -49,7 +53,7 @@ export function literal(value: unknown, shape: Shape, indent: string | false = "
   if (Array.isArray(value)) {
     const item = (index: number, at: string | false): string =>
       literal(value[index], childShape(shape, index, value[index]), at);
-    if (shape.kind === "single") return value.length === 0 ? "undefined" : item(0, indent);
+    if (shape.kind === "single" && value.length < 2) return value.length === 0 ? "undefined" : item(0, indent);
     const items = value.map((_, index) => item(index, inner));
     return enclose("[", items, "]", indent);
   }

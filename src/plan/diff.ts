@@ -1,0 +1,108 @@
+import { isObject, type JsonObject } from "../terraform/config";
+import type { Change, Path } from "./plan";
+import { childShape, type Shape } from "./schema";
+import { Code } from "./typescript";
+
+export const UNKNOWN = new Code("(known after apply)");
+
+export interface Difference {
+  readonly path: Path;
+  readonly shape: Shape;
+  readonly before: unknown;
+  readonly after: unknown;
+}
+
+/** The planned value, with `UNKNOWN` where only the apply will tell. */
+export function plannedValue({ after, after_unknown }: Change): JsonObject | null {
+  const fill = (value: unknown, unknown: unknown): unknown => {
+    if (unknown === true) return UNKNOWN;
+    if (Array.isArray(value)) return value.map((item, index) => fill(item, valueAt(unknown, [index])));
+    if (!isObject(value) || !isObject(unknown)) return value;
+    const filled = Object.entries(unknown).map(([key, mark]) => [key, fill(value[key], mark)]);
+    return { ...value, ...Object.fromEntries(filled) };
+  };
+  return fill(after, after_unknown) as JsonObject | null;
+}
+
+export function valueAt(value: unknown, path: Path): unknown {
+  return path.reduce<unknown>((parent, key) => {
+    if (parent instanceof Code) return parent;
+    return typeof parent === "object" && parent && Object.hasOwn(parent, key) ? (parent as JsonObject)[key] : undefined;
+  }, value);
+}
+
+/** Whether one path is the other, or leads to it. */
+export function overlaps(a: Path, b: Path): boolean {
+  return a.every((key, index) => index >= b.length || String(key) === String(b[index]));
+}
+
+/** Providers give null and the zero value of its type in turn, for one and the same thing. */
+export function isEmpty(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
+}
+
+/** Equal for values that differ only in how they say "nothing", in the order of a set, or in the layout of JSON. */
+export function fingerprint(value: unknown, shape: Shape): string {
+  if (isEmpty(value)) return "";
+  if (value instanceof Code) return value.text;
+  if (typeof value !== "object") return JSON.stringify(typeof value === "string" ? withoutLayout(value) : value);
+  const parts = Object.entries(value as object).flatMap(([key, item]) => {
+    if (Array.isArray(value)) return fingerprint(item, childShape(shape, Number(key), item));
+    const part = fingerprint(item, childShape(shape, key, item));
+    return part === "" && shape.kind === "struct" ? [] : `${JSON.stringify(key)}:${part}`;
+  });
+  return `[${(Array.isArray(value) && shape.kind !== "set" ? parts : parts.sort()).join()}]`;
+}
+
+function withoutLayout(text: string): string {
+  if (!/^\s*[[{]/.test(text)) return text;
+  const sortKeys = (_: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  try {
+    return JSON.stringify(JSON.parse(text), sortKeys);
+  } catch {
+    return text;
+  }
+}
+
+/** Quick, and strict. Most attributes of a changed resource have not changed. */
+export function identical(a: unknown, b: unknown): boolean {
+  return a === b || (typeof a === "object" && typeof b === "object" && JSON.stringify(a) === JSON.stringify(b));
+}
+
+/** Where two values really differ. It goes into structs, maps and single blocks; a list is one value. */
+export function differences(before: unknown, after: unknown, shape: Shape, path: Path = []): Difference[] {
+  if (identical(before, after)) return [];
+  const found: Difference[] = [];
+  const keys = keysToEnter(before, after, shape);
+  if (!keys) return fingerprint(before, shape) === fingerprint(after, shape) ? [] : [{ path, shape, before, after }];
+  for (const key of keys) {
+    const a = (before as JsonObject | null)?.[key];
+    const b = (after as JsonObject | null)?.[key];
+    if (a === b) continue;
+    const child = childShape(shape, key, a ?? b);
+    // A tag with an empty value is still a tag.
+    if (shape.kind === "map" && (a === undefined || b === undefined)) {
+      found.push({ path: [...path, key], shape: child, before: valueAt(before, [key]), after: valueAt(after, [key]) });
+    } else found.push(...differences(a, b, child, [...path, key]));
+  }
+  return keys.includes("tags_all") ? found.filter((difference) => !repeatsTag(difference, found, path.length)) : found;
+}
+
+function keysToEnter(before: unknown, after: unknown, { kind }: Shape): Path | undefined {
+  if (before instanceof Code || after instanceof Code) return undefined;
+  if (kind === "map" || (kind === "struct" && before && after)) {
+    const known = (before ?? {}) as JsonObject;
+    return [...Object.keys(known), ...Object.keys(after ?? {}).filter((key) => !Object.hasOwn(known, key))];
+  }
+  const isOneBlock = (value: unknown): boolean => Array.isArray(value) && value.length === 1 && isObject(value[0]);
+  return kind === "single" && isOneBlock(before) && isOneBlock(after) ? [0] : undefined;
+}
+
+/** `tags_all` is `tags` and the provider's default tags together. */
+function repeatsTag({ path, after }: Difference, all: readonly Difference[], depth: number): boolean {
+  if (path[depth] !== "tags_all") return false;
+  return (
+    after === UNKNOWN || all.some((other) => overlaps(other.path.slice(depth), ["tags", ...path.slice(depth + 1)]))
+  );
+}
