@@ -1,0 +1,131 @@
+import type { IResolveContext, TerraformResource } from "../../framework";
+import { MAX_MESSAGE_LENGTH } from "../../runtime/job";
+import { dataExpression } from "../../stack/data";
+import { StackHooks } from "../../stack/hooks";
+import { deferred, hasToken, resolvePieces } from "../../stack/text";
+import { blocks, type JsonObject } from "../../terraform/config";
+import { toTemplate } from "../../terraform/template";
+import type { SafeConstruct } from "../safe-construct";
+
+/** Linux starts no process that has an argument or a variable over 128 KB. */
+const MAX_VALUE_BYTES = 100_000;
+
+const SENSITIVE =
+  "would be stored in state or printed, and would hide a failure of the hook. Keep secrets in the environment or " +
+  "in secretEnv. To run the hook when one changes, use Fn.nonsensitive(Fn.sha256(value)) as a trigger.";
+const TOO_LARGE = `values over ${MAX_VALUE_BYTES} bytes cannot be handed to a process. Use a hash or a file's path.`;
+
+/**
+ * Turns a hook's values into Terraform, and refuses those that are sensitive, null or too large: at synth where
+ * that can be told, and otherwise in preconditions.
+ */
+export class HookValues {
+  private readonly tokens = new Set<string>();
+  private readonly required = new Set<string>();
+  private readonly limited = new Set<string>();
+
+  constructor(private readonly hook: SafeConstruct) {}
+
+  /** A string that must have a value. */
+  text(name: string, value: string | number | boolean): string {
+    if (!["string", "number", "boolean"].includes(typeof value) && !(value && "resolve" in Object(value))) {
+      this.hook.fail(`${name} must be a string, a number or a boolean, but it is ${JSON.stringify(value)}.`);
+    }
+    const literal = String(value);
+    if (!hasToken(literal) && typeof value !== "object") return toTemplate([this.checkSize(name, literal)]);
+    return this.resolving(name, (context) => {
+      const pieces = resolvePieces(context, value);
+      for (const piece of pieces) {
+        if (typeof piece === "string") this.checkSize(name, piece);
+        else if (!context.preparing) this.required.add(piece.expression);
+      }
+      return toTemplate(pieces);
+    });
+  }
+
+  /** Any JSON value, passed to the Terraform function `wrapper` if there is one. */
+  data(name: string, value: unknown, wrapper = ""): string {
+    return this.resolving(name, (context) => {
+      const expression = dataExpression(context, value, (token) => context.preparing || this.limited.add(token));
+      return `\${${wrapper}(${this.checkSize(name, expression)})}`;
+    });
+  }
+
+  /** A message, with at most one character more than the runner keeps, so that the runner marks the cut. */
+  message(value: string): string {
+    if (typeof value !== "string" || value.trim() === "") this.hook.fail("message must be text, and not empty.");
+    if (!hasToken(value) && value.length <= MAX_MESSAGE_LENGTH) return toTemplate([value]);
+    return this.resolving("message", (context) => {
+      const expression = dataExpression(context, value, (token) => context.preparing || this.tokens.add(token));
+      return `\${substr(${expression}, 0, ${MAX_MESSAGE_LENGTH + 1})}`;
+    });
+  }
+
+  /** Checks the values against the finished stack, and guards `resource` with the preconditions. */
+  protect(resource: TerraformResource): void {
+    StackHooks.of(this.hook).on("amend", this, (config) => {
+      const limited = [...new Set([...this.required, ...this.limited])];
+      const all = [...new Set([...limited, ...this.tokens])];
+      if (all.length === 0) return;
+      const variable = findSensitiveVariable(config, all);
+      if (variable) this.hook.fail(`the sensitive ${variable} ${SENSITIVE}`);
+
+      // Terraform before 1.8 has no issensitive(). Before 1.7, nonsensitive() fails on all but sensitive values.
+      const json = `jsonencode([${all.join(", ")}])`;
+      const checks = [
+        [
+          `try(!issensitive(${json}), can(nonsensitive("")) || !can(nonsensitive(${json})))`,
+          `a sensitive value ${SENSITIVE}`,
+        ],
+        ...[...this.required].map((token) => [`(${token}) != null`, `${token} is null. Give it a value.`]),
+      ];
+      if (limited.length > 0) {
+        const base64Length = `length(base64encode(jsonencode([${limited.join(", ")}])))`;
+        checks.push([`${base64Length} * 3 / 4 <= ${MAX_VALUE_BYTES}`, TOO_LARGE]);
+      }
+      const body = blocks(
+        blocks(blocks(config.resource)[0]?.[resource.terraformResourceType])[0]?.[resource.friendlyUniqueId],
+      )[0];
+      if (!body) return;
+      const lifecycle = blocks(body.lifecycle)[0] ?? (body.lifecycle = {} as JsonObject);
+      lifecycle.precondition = [
+        ...blocks(lifecycle.precondition),
+        ...checks.map(([condition, problem]) => ({
+          // Terraform refuses a condition that refers to nothing, as one on filesha256("x") would.
+          condition: `\${${condition} && path.module != ""}`,
+          error_message: toTemplate([`${this.hook.node.path}: ${problem}`]),
+        })),
+      ];
+    });
+  }
+
+  checkSize(name: string, text: string): string {
+    if (Buffer.byteLength(text) > MAX_VALUE_BYTES) this.hook.fail(`${name}: ${TOO_LARGE}`);
+    return text;
+  }
+
+  private resolving(name: string, produce: (context: IResolveContext) => string): string {
+    return deferred((context) => {
+      try {
+        return produce(context);
+      } catch (error) {
+        const { message } = error as Error;
+        if (message.startsWith(this.hook.node.path)) throw error;
+        return this.hook.fail(`${name}: ${message}`);
+      }
+    }).toString();
+  }
+}
+
+/** Follows locals. An expression that calls `nonsensitive` is left to the precondition. */
+function findSensitiveVariable(config: JsonObject, expressions: string[]): string | undefined {
+  const pending = new Set(expressions);
+  for (const expression of pending) {
+    if (expression.includes("nonsensitive(")) continue;
+    for (const [reference, kind, name = ""] of expression.matchAll(/(?<![\w."-])(var|local)\.([\w-]+)/g)) {
+      if (kind === "local") pending.add(JSON.stringify(blocks(config.locals)[0]?.[name] ?? null));
+      else if (blocks(blocks(config.variable)[0]?.[name])[0]?.sensitive === true) return reference;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync } from "node:fs";
+import * as path from "node:path";
+import type { Readable } from "node:stream";
+import { findProjectFolder } from "../terraform/project-folder";
+import { type CommandJob, JOB_VARIABLE, PROJECT_COPY } from "./job";
+import { endProcessTree, endWithThisProcess } from "./process-tree";
+
+/** How long to wait for output once the command has exited. A process that it left running may hold the pipes. */
+const LAST_OUTPUT_MS = 200;
+
+export async function runCommand([program = "", ...args]: string[], job: CommandJob): Promise<string> {
+  const { spawn }: typeof import("node:child_process") = require("node:child_process");
+  const cwd = path.resolve(baseFolder(), job.workingDirectory ?? "");
+  if (!existsSync(cwd)) throw new Error(`the working directory ${cwd} does not exist`);
+  const env = { ...process.env, [JOB_VARIABLE]: undefined, PWD: cwd, ...job.env };
+  const secrets = (job.masked ?? []).flatMap((name) => process.env[name]?.split(/[\r\n]+/) ?? []).filter(Boolean);
+  const output = secrets.length > 0 ? "pipe" : "inherit";
+  const child = spawn(program, args, {
+    cwd,
+    env,
+    stdio: ["ignore", output, output],
+    detached: process.platform !== "win32",
+  });
+  await new Promise((resolve, reject) => {
+    child.on("spawn", resolve).on("error", ({ code }: NodeJS.ErrnoException) => {
+      const hint = code === "ENOENT" ? `: it, or the interpreter in its #! line, was not found from ${cwd}` : "";
+      reject(new Error(`could not start ${JSON.stringify(program)} (${code})${hint}`));
+    });
+  });
+  const pid = child.pid as number;
+  const release = endWithThisProcess(pid);
+  const printed = [child.stdout, child.stderr].map((stream) => stream && printMasked(stream, secrets));
+
+  const ending = await new Promise<number | string | null>((resolve) => {
+    child.on("exit", (code, signal) => resolve(code ?? signal));
+    setTimeout(resolve, job.timeoutSeconds * 1000, "timeout");
+  });
+  if (ending === "timeout") await endProcessTree(pid);
+  await Promise.race([Promise.all(printed), new Promise((resolve) => setTimeout(resolve, LAST_OUTPUT_MS))]);
+  release();
+
+  if (ending === 0) return "exited with 0";
+  if (ending === "timeout") throw new Error(`timed out after ${job.timeoutSeconds} s, and its processes were ended`);
+  throw new Error(typeof ending === "number" ? `exited with ${ending}` : `was ended by ${ending}`);
+}
+
+/** The project folder or, when the stack folder was moved out of it, the copy of the watched files. */
+function baseFolder(): string {
+  const project = findProjectFolder();
+  if (project) return project;
+  const copy = path.join(__dirname, PROJECT_COPY);
+  mkdirSync(copy, { recursive: true });
+  return copy;
+}
+
+/** Works line by line, so that a secret cannot hide by arriving in two reads. */
+async function printMasked(input: Readable, secrets: string[]): Promise<void> {
+  const { createInterface }: typeof import("node:readline") = require("node:readline");
+  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  for await (const line of createInterface({ input })) {
+    console.log(longestFirst.reduce((text, secret) => text.replaceAll(secret, "***"), line));
+  }
+}

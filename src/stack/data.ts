@@ -1,0 +1,47 @@
+import { type IResolvable, type IResolveContext, Tokenization } from "../framework";
+import { quote, toExpression } from "../terraform/template";
+import { resolveExpression, resolvePieces } from "./text";
+
+/** A JSON value. Any part of it may be a token. */
+export type JsonValue =
+  | string
+  | number
+  | boolean
+  | null
+  | IResolvable
+  | readonly JsonValue[]
+  | { readonly [key: string]: JsonValue | undefined };
+
+/**
+ * The Terraform expression for a JSON value, in which literal text stays text and tokens keep their types.
+ * `onToken` is given the expression of each token. Properties that are undefined are left out.
+ */
+export function dataExpression(context: IResolveContext, data: unknown, onToken: (expression: string) => void): string {
+  function render(value: unknown): string {
+    if (typeof value === "string") {
+      const pieces = resolvePieces(context, value);
+      for (const piece of pieces) if (typeof piece !== "string") onToken(piece.expression);
+      return pieces.length === 0 ? quote("") : toExpression(pieces);
+    }
+    const [token] = Tokenization.reverse(value);
+    if (token && "resolveArg" in token) {
+      const expression = resolveExpression(context, token);
+      onToken(expression);
+      return expression;
+    }
+    if (token) return render(token.resolve({ ...context, resolve: (inner: unknown) => inner }));
+    if (value === null || typeof value === "boolean" || Number.isFinite(value)) return String(value);
+    if (Array.isArray(value)) return `[${Array.from(value, render).join(", ")}]`;
+    if (typeof value !== "object" || !isPlain(value)) {
+      throw new Error(`expected a JSON value or a token, but got ${String(value)}`);
+    }
+    const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+    return `{${entries.map(([key, item]) => `${render(key)} = ${render(item)}`).join(", ")}}`;
+  }
+  return render(data);
+}
+
+function isPlain(value: object): boolean {
+  const prototype: object | null = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
