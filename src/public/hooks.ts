@@ -2,3 +2,5 @@ export type { HookProps, NotEmpty, OnFailure, Triggers } from "../constructs/hoo
 export { NotificationHook, type NotificationHookProps } from "../constructs/notification-hook";
 export { type JsonWebhookProps, Webhook, type WebhookProps } from "../constructs/webhook";
 export type { JsonValue } from "../stack/data";
+export { CommandHook, type CommandHookProps } from "../constructs/command-hook";
+export type { CommandProps } from "../constructs/hooks/command";

@@ -1,0 +1,91 @@
+import type { Construct, TerraformResource } from "../framework";
+import { JOB_VARIABLE, JOB_VERSION } from "../runtime/job";
+import { hookProvisioners } from "../runtime/provisioners";
+import { dataExpression } from "../stack/data";
+import { deferred, hasToken } from "../stack/text";
+import { toTemplate } from "../terraform/template";
+import { type CommandProps, renderCommand } from "./hooks/command";
+import {
+  checkOnFailure,
+  checkVariableName,
+  type HookProps,
+  HookResource,
+  type NotEmpty,
+  OWN_TRIGGER,
+  renderTriggers,
+  runner,
+  type Triggers,
+} from "./hooks/hook";
+import { HookValues } from "./hooks/values";
+import { watch } from "./hooks/watched-files";
+import { SafeConstruct } from "./safe-construct";
+
+/** Settings of a {@link CommandHook}. */
+export interface CommandHookProps<T extends Triggers = Triggers> extends HookProps, CommandProps {
+  /** The command runs again when one of these values changes. There must be at least one. */
+  readonly triggers: T & NotEmpty<T>;
+
+  /**
+   * Files and folders, named from the project folder, whose edit runs the command again. They are copied into the
+   * stack folder, so that the command finds them when that is applied elsewhere.
+   * @default none
+   */
+  readonly watch?: readonly string[];
+
+  /**
+   * Variables whose values are sensitive tokens. The hook does not store them, masks them in the command's output,
+   * and does not run again when they change.
+   * @default none
+   */
+  readonly secretEnv?: Readonly<Record<string, string>>;
+}
+
+/**
+ * The last resort: runs a local command when it is created, and again when a trigger, the command, its `env`, its
+ * working directory or a watched file changes.
+ */
+export class CommandHook<T extends Triggers = Triggers> extends SafeConstruct {
+  /** The `null_resource`. */
+  readonly resource: TerraformResource;
+
+  constructor(scope: Construct, id: string, props: CommandHookProps<T>) {
+    super(scope, id);
+    const values = new HookValues(this);
+    const triggers = renderTriggers(this, values, props?.triggers);
+    const { argv, job } = renderCommand(this, values, props);
+    const { command, env = {}, workingDirectory, watch: watched = [], secretEnv = {} } = props;
+
+    triggers[`${OWN_TRIGGER}command`] = values.data("command", command, "jsonencode");
+    if (Object.keys(env).length > 0) triggers[`${OWN_TRIGGER}env`] = values.data("env", env, "jsonencode");
+    if (workingDirectory) triggers[`${OWN_TRIGGER}directory`] = values.text("workingDirectory", workingDirectory);
+    if (!Array.isArray(watched)) this.fail("watch must be a list of paths.");
+    for (const { name, hash } of watched.map((entry) => watch(this, entry))) {
+      triggers[toTemplate([`${OWN_TRIGGER}watch:${name}`])] = hash;
+    }
+
+    const masked = Object.keys(secretEnv);
+    const provisioners = hookProvisioners({
+      path: this.node.path,
+      onFailure: checkOnFailure(this, props.onFailure),
+      interpreter: [...runner(this), ...argv],
+      environment: {
+        ...Object.fromEntries(masked.map((name) => [name, this.renderSecret(name, props)])),
+        [JOB_VARIABLE]: values.data("env", { version: JOB_VERSION, ...job, masked }, "jsonencode"),
+      },
+    });
+    const attributes = { "//": { reason: props.reason }, triggers };
+    this.resource = new HookResource(this, "null_resource", props, attributes, provisioners);
+    values.protect(this.resource);
+  }
+
+  /** With one sensitive value Terraform hides all output, failures too. The runner masks the value instead. */
+  private renderSecret(name: string, { env = {}, secretEnv = {} }: CommandHookProps<T>): string {
+    checkVariableName(this, "each key of secretEnv", name);
+    if (name in env) this.fail(`${name} is in both env and secretEnv.`);
+    const value = secretEnv[name];
+    if (typeof value !== "string" || !hasToken(value)) {
+      this.fail(`secretEnv.${name} would be written to cdk.tf.json. Pass a token, such as a sensitive variable.`);
+    }
+    return deferred((context) => `\${nonsensitive(sensitive(${dataExpression(context, value, () => {})}))}`).toString();
+  }
+}
