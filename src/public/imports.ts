@@ -1,1 +1,9 @@
-export {};
+export {
+  ImportedResource,
+  type ImportedConfig,
+  type ImportedProperty,
+  type ImportedResourceProps,
+  type ImportedResourcesProps,
+  type ImportOptions,
+  type ResourceClass,
+} from "../constructs/imported-resource";

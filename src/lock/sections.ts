@@ -1,0 +1,5 @@
+import { importsSection } from "./imports";
+import type { LockSection } from "./section";
+
+/** Every section runs for every tracked stack, also when the last construct of its kind has been deleted. */
+export const SECTIONS: readonly LockSection[] = [importsSection];
