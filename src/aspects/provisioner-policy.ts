@@ -1,0 +1,67 @@
+import { Aspects, type IAspect, type IConstruct, TerraformStack } from "../framework";
+import type { Level, Rule } from "../policy/rule";
+import { allRules, levelsOf } from "../policy/settings";
+import { type Policy, StackGate } from "./stack-gate";
+import { watchStacks } from "./stack-watch";
+
+export interface ProvisionerPolicyProps {
+  /**
+   * Makes every warning an error.
+   * @default false
+   */
+  readonly strict?: boolean;
+  /**
+   * Levels by rule id, such as `{ "require-on-failure": "off" }`.
+   * @default each rule's own level
+   */
+  readonly levels?: Readonly<Record<string, Level>>;
+  /**
+   * Rules of your own, run after the built-in ones.
+   * @default none
+   */
+  readonly rules?: readonly Rule[];
+}
+
+/**
+ * Fails the synth of a stack that holds `remote-exec`, `file` or another unsafe use of provisioners or user data. It
+ * checks the finished configuration, overrides and modules included, and a rejected stack is never written.
+ *
+ * @example
+ * ProvisionerPolicy.enforce(app, { strict: true });
+ */
+export class ProvisionerPolicy implements IAspect {
+  /** Checks everything below `scope`, also stacks that are added later. */
+  static enforce(scope: IConstruct, props: ProvisionerPolicyProps = {}): ProvisionerPolicy {
+    const policy = new ProvisionerPolicy(props);
+    Aspects.of(scope).add(policy);
+    // Attaching now also covers a direct call of `toTerraform()`, which runs no aspects.
+    for (const construct of scope.node.findAll()) policy.visit(construct);
+    return policy;
+  }
+
+  private static readonly passDown = (stack: TerraformStack): void => {
+    for (const scope of stack.node.scopes.slice(0, -1)) {
+      for (const aspect of Aspects.of(scope).all) if (aspect instanceof ProvisionerPolicy) aspect.visit(stack);
+    }
+  };
+
+  private readonly policy: Policy;
+  private readonly covered = new WeakSet<IConstruct>();
+
+  constructor(props: ProvisionerPolicyProps = {}) {
+    const rules = allRules(props.rules);
+    this.policy = { rules, levels: levelsOf(rules, props) };
+    watchStacks(ProvisionerPolicy.passDown);
+  }
+
+  /** Called by the framework. */
+  visit(construct: IConstruct): void {
+    const { scope } = construct.node;
+    if (!TerraformStack.isStack(construct) && !(scope && this.covered.has(scope))) {
+      const stack = construct.node.scopes.findLast(TerraformStack.isStack);
+      if (!stack) return;
+      StackGate.of(stack).addPolicy(this.policy, construct);
+    } else if (TerraformStack.isStack(construct)) StackGate.of(construct).addPolicy(this.policy, construct);
+    this.covered.add(construct);
+  }
+}

@@ -1,0 +1,88 @@
+import * as path from "node:path";
+import { App, type IConstruct, type ISynthesisSession, TerraformStack } from "../framework";
+import type { Review } from "../policy/finding";
+import { Module } from "../policy/module";
+import { Reviewer } from "../policy/reviewer";
+import type { Level, Rule } from "../policy/rule";
+import { type StackSettings, writeSettings } from "../policy/settings";
+import { inMemory } from "../policy/source-file";
+import { JsonBlock } from "../policy/syntax/json";
+import type { Waiver } from "../policy/waiver";
+import { StackHooks } from "../stack/hooks";
+import type { JsonObject } from "../terraform/config";
+import { originalFolder } from "./module-assets";
+import { announce, PolicyError } from "./synth-report";
+
+export interface Policy {
+  readonly rules: readonly Rule[];
+  readonly levels: Readonly<Record<string, Level>>;
+}
+
+const gates = new WeakMap<TerraformStack, StackGate>();
+
+/** Holds the policies and waivers that apply to one stack, and checks its finished configuration against them. */
+export class StackGate {
+  static of(stack: TerraformStack): StackGate {
+    if (!gates.has(stack)) gates.set(stack, new StackGate(stack));
+    return gates.get(stack)!;
+  }
+
+  private readonly policies: { policy: Policy; scope: IConstruct }[] = [];
+  private readonly waivers = new Map<Waiver, IConstruct>();
+
+  private constructor(private readonly stack: TerraformStack) {
+    StackHooks.of(stack).on("check", StackGate, (config, session) => this.check(config, session));
+  }
+
+  addPolicy(policy: Policy, scope: IConstruct): void {
+    if (this.policies.some((other) => other.policy === policy && other.scope === scope)) return;
+    this.policies.push({ policy, scope });
+  }
+
+  addWaiver(waiver: Waiver, scope: IConstruct): void {
+    this.waivers.set(waiver, scope);
+  }
+
+  private check(config: JsonObject, session: ISynthesisSession | undefined): void {
+    const settings: StackSettings = {
+      stack: this.stack.node.path,
+      policies: this.policies.map(({ policy, scope }) => ({ scope: scope.node.path, levels: policy.levels })),
+      waivers: [...this.waivers].map(([waiver, scope]) => ({ ...waiver, scope: scope.node.path })),
+    };
+    writeSettings(config, settings);
+    if (this.policies.length === 0) return;
+    const review = this.review(config, settings, session);
+    if (review.unreadableFiles.length === 0 && review.findings.every(({ severity }) => severity !== "error")) {
+      return announce(this.stack, review, session);
+    }
+    throw new PolicyError([{ stack: this.stack, review }, ...this.laterRejections(session)]);
+  }
+
+  private review(config: JsonObject, settings: StackSettings, session: ISynthesisSession | undefined): Review {
+    const reviewer = new Reviewer([...new Set(this.policies.flatMap(({ policy }) => policy.rules))]);
+    const outdir = session?.outdir ?? (this.stack.node.root as Partial<App>).outdir ?? "cdktf.out";
+    const folder = path.resolve(outdir, "stacks", this.stack.node.id);
+    const inspection = reviewer.inspectFolder(folder, () => new Module(folder, [inMemory(new JsonBlock(config))]));
+    reviewer.add({
+      folder,
+      inspection,
+      settings,
+      locate: (call) => (call.file === undefined ? originalFolder(this.stack, call.source) : undefined),
+    });
+    return reviewer.finish();
+  }
+
+  /** Lets the app's other stacks have their turn, so that one error lists every finding. */
+  private laterRejections(session: ISynthesisSession | undefined): PolicyError["rejections"] {
+    const app = this.stack.node.root;
+    if (!App.isApp(app) || session?.manifest !== app.manifest) return [];
+    const stacks = app.node.findAll().filter(TerraformStack.isStack);
+    try {
+      for (const stack of stacks.slice(stacks.indexOf(this.stack) + 1)) stack.synthesizer.synthesize(session);
+    } catch (error) {
+      // Any other error comes up again once this one is fixed.
+      if (error instanceof PolicyError) return error.rejections;
+    }
+    return [];
+  }
+}

@@ -1,0 +1,58 @@
+import * as path from "node:path";
+import type { Unreadable } from "./source-file";
+
+/** Where something is. A synthesized block has a construct path, a block read from disk a file and a line. */
+export interface Place {
+  readonly address?: string;
+  readonly constructPath?: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+export interface Finding extends Place {
+  readonly rule: string;
+  readonly severity: "error" | "warning";
+  readonly address: string;
+  readonly message: string;
+  readonly why: string;
+  readonly fix: string;
+  /** The folder in which `address` is valid. */
+  readonly folder: string;
+  /** Tells apart the findings of one rule on one resource. */
+  readonly digest: () => string;
+}
+
+/** Recorded debt: a waiver in use, or the reason that a CommandHook gives. */
+export interface ActiveWaiver extends Place {
+  readonly rule: string;
+  readonly reason: string;
+  readonly expires?: string;
+}
+
+export interface UnreadModule extends Place {
+  readonly address: string;
+  readonly message: string;
+}
+
+export interface Review {
+  readonly findings: Finding[];
+  readonly waivers: ActiveWaiver[];
+  readonly unreadModules: UnreadModule[];
+  readonly unreadableFiles: Unreadable[];
+}
+
+/** A path from the working directory, with forward slashes on every system. */
+export function displayPath(file: string): string {
+  return path.relative(process.cwd(), file).split(path.sep).join("/") || ".";
+}
+
+export function describePlace({ address, constructPath, file, line }: Place): string {
+  const position = file && displayPath(file) + (line ? `:${line}` : "");
+  const [first = "the app", ...rest] = [constructPath, address, position].filter(Boolean);
+  return rest.length > 0 ? `${first} (${rest.join(", ")})` : first;
+}
+
+export function describeWaiver(waiver: ActiveWaiver): string {
+  const until = waiver.expires ? ` until ${waiver.expires}` : "";
+  return `${waiver.rule} at ${describePlace(waiver)}${until}: ${waiver.reason}`;
+}

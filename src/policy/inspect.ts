@@ -1,0 +1,76 @@
+// Runs the rules over one module. Levels and waivers come later, because they depend on who calls the module.
+import type { ActiveWaiver, Place } from "./finding";
+import { hookReason } from "./hook";
+import type { Module } from "./module";
+import { Resource } from "./resource";
+import type { Rule, Violation } from "./rule";
+import { BUILT_IN_RULES } from "./rules";
+import type { Unreadable } from "./source-file";
+import type { Block } from "./syntax/block";
+import { wordOf } from "./syntax/expression";
+import { type Note, NOTE_PREFIX } from "./syntax/hcl";
+
+/** A file with none of these words holds nothing that a built-in rule would report. */
+const RELEVANT = /provisioner|connection\s*\{|triggers|user_data|custom_data/;
+const MODULE_CALL = /\bmodule\s*("|[\w-]+\s*\{)|module\s*\/\*/;
+
+export interface Hit extends Place {
+  readonly rule: Rule;
+  readonly address: string;
+  readonly message: string;
+  readonly fix: string;
+  /** The offending block's arguments, in a form that does not depend on their layout. */
+  readonly content: string;
+}
+
+export interface ModuleCall extends Place {
+  readonly name: string;
+  readonly source: string;
+}
+
+export interface Inspection {
+  readonly hits: Hit[];
+  readonly calls: ModuleCall[];
+  readonly notes: (Note & { readonly file?: string })[];
+  readonly hookReasons: ActiveWaiver[];
+  readonly unreadableFiles: Unreadable[];
+}
+
+export function inspect(module: Module, rules: readonly Rule[]): Inspection {
+  const words = rules.every((rule) => BUILT_IN_RULES.includes(rule)) ? RELEVANT : "";
+  const hits: Hit[] = [];
+  const hookReasons: ActiveWaiver[] = [];
+  for (const { block, source } of [...module.blocks("resource", 2, words), ...module.blocks("removed", 0, words)]) {
+    const resource = new Resource(block, module);
+    const place = (at: Block): Place & { address: string } => {
+      return { address: resource.address, constructPath: block.constructPath, file: source.path, line: at.line };
+    };
+    for (const rule of rules) {
+      for (const { message, fix = rule.fix, block: at = block } of violations(rule, resource)) {
+        hits.push({ rule, message, fix, ...place(at), content: JSON.stringify(at.expressions()) });
+      }
+    }
+    const reason = hookReason(block);
+    if (reason) hookReasons.push({ rule: "CommandHook", reason, ...place(block) });
+  }
+  const calls = module.blocks("module", 1, MODULE_CALL).flatMap(({ block, source: { path: file } }) => {
+    const { labels, constructPath, line } = block;
+    const source = wordOf(block.attribute("source"));
+    return source === undefined ? [] : { name: labels.join(), source, constructPath, file, line };
+  });
+  const notes = module.sources
+    .filter((source) => source.mayHold(NOTE_PREFIX))
+    .flatMap(({ notes, path: file }) => notes.map((note) => ({ ...note, file })));
+  return { hits, calls, notes, hookReasons, unreadableFiles: module.sources.flatMap(({ problem }) => problem ?? []) };
+}
+
+function violations(rule: Rule, resource: Resource): Violation[] {
+  try {
+    const found = [...rule.check(resource)];
+    if (found.every((violation) => typeof violation?.message === "string")) return found;
+    throw new Error("each violation needs a message");
+  } catch (cause) {
+    const problem = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(`The rule ${rule.id} failed on ${resource.address}, which is unchecked: ${problem}`, { cause });
+  }
+}
