@@ -1,7 +1,28 @@
 import type { Command } from "commander";
+import { checkPlans } from "../plan/check";
+import { repeated } from "./project/options";
+import { addPlanOptions, type PlanOptions, Plans } from "./project/plans";
+import { checkReport } from "./report/check";
+import { print } from "./report/print";
+
+interface Options extends PlanOptions {
+  readonly allowDelete?: readonly string[];
+}
 
 export function addCheck(program: Command): void {
-  program.command("check").action(() => {
-    throw new Error("check is not built yet");
-  });
+  addPlanOptions(program.command("check"))
+    .description("the gate before apply: imports must be clean, and nothing may be deleted by accident")
+    .option(
+      "--allow-delete <[stack#]address>",
+      "let the plan delete this resource; * is a wildcard (repeatable)",
+      repeated,
+    )
+    .action(async (names: string[], options: Options) => {
+      const plans = await Plans.load(names, options);
+      const check = await plans.analyse(
+        (stacks) => checkPlans(stacks, options.allowDelete),
+        ({ imports }) => imports.filter(({ status }) => status === "update" || status === "replace"),
+      );
+      print(checkReport(check), plans, options);
+    });
 }

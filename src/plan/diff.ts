@@ -51,6 +51,7 @@ export function fingerprint(value: unknown, shape: Shape): string {
     const part = fingerprint(item, childShape(shape, key, item));
     return part === "" && shape.kind === "struct" ? [] : `${JSON.stringify(key)}:${part}`;
   });
+  if (parts.length === 0) return "";
   return `[${(Array.isArray(value) && shape.kind !== "set" ? parts : parts.sort()).join()}]`;
 }
 
@@ -72,7 +73,7 @@ export function identical(a: unknown, b: unknown): boolean {
 
 /** Where two values really differ. It goes into structs, maps and single blocks; a list is one value. */
 export function differences(before: unknown, after: unknown, shape: Shape, path: Path = []): Difference[] {
-  if (identical(before, after)) return [];
+  if (shape.kind !== "struct" && identical(before, after)) return [];
   const found: Difference[] = [];
   const keys = keysToEnter(before, after, shape);
   if (!keys) return fingerprint(before, shape) === fingerprint(after, shape) ? [] : [{ path, shape, before, after }];

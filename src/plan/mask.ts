@@ -1,6 +1,6 @@
 // Plan JSON holds secrets in clear, beside marks that say where they are.
-import { isObject } from "../terraform/config";
-import type { Plan } from "./plan";
+import { isObject, type JsonObject } from "../terraform/config";
+import type { Change, Plan } from "./plan";
 import { childShape, type Shape } from "./schema";
 import { Code } from "./typescript";
 
@@ -36,11 +36,24 @@ export function marksUnder(marks: readonly unknown[], key: string | number): unk
 
 /** The values of sensitive variables. Providers copy them to places that carry no mark, such as `tags_all`. */
 export function secretsOf(plan: Plan): string[] {
-  const strings = (value: unknown): unknown[] =>
-    typeof value === "object" && value !== null ? Object.values(value).flatMap(strings) : [value];
-  return Object.entries(plan.configuration?.root_module?.variables ?? {})
-    .flatMap(([name, { sensitive }]) => (sensitive ? strings(plan.variables?.[name]?.value) : []))
-    .filter((value): value is string => typeof value === "string" && value.length >= SHORTEST_SECRET);
+  return Object.entries(plan.configuration?.root_module?.variables ?? {}).flatMap(([name, { sensitive }]) =>
+    markedStrings(plan.variables?.[name]?.value, sensitive),
+  );
+}
+
+export function markedSecrets(change: Change): string[] {
+  return [
+    ...markedStrings(change.before, change.before_sensitive),
+    ...markedStrings(change.after, change.after_sensitive),
+  ];
+}
+
+function markedStrings(value: unknown, mark: unknown): string[] {
+  if (typeof value === "string") return mark === true && value.length >= SHORTEST_SECRET ? [value] : [];
+  if (!mark || typeof value !== "object" || value === null) return [];
+  return Object.keys(mark === true ? value : mark).flatMap((key) =>
+    markedStrings((value as JsonObject)[key], mark === true || (mark as JsonObject)[key]),
+  );
 }
 
 /** For free text, such as a provider's error. */

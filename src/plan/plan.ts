@@ -31,6 +31,7 @@ export interface ResourceChange {
 export interface ResourceConfig {
   /** Relative to its module. */
   readonly address: string;
+  readonly provider_config_key?: string;
   readonly expressions?: JsonObject;
   readonly provisioners?: readonly { readonly type: string; readonly expressions?: JsonObject }[];
 }
@@ -79,5 +80,5 @@ export function actionOf({ actions }: Change): Action {
 
 /** `module.a["x"].aws_vpc.b[0]` gives `module.a.aws_vpc.b`. */
 export function withoutKeys(address: string): string {
-  return address.replace(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g, "");
+  return address.replace(/\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]/g, "");
 }

@@ -1,0 +1,54 @@
+// The wording that `check` and `drift` share.
+import { SENSITIVE } from "../../plan/mask";
+import type { Subject } from "../../plan/planned-stack";
+import type { Advice, NoCode, Value } from "../../plan/resource-view";
+import { type Line, line } from "./document";
+
+const LONGEST_VALUE = 120;
+const LEAD_IN = 30;
+
+/** Two values, cut if they are long, so that the place where they part is still in sight. */
+export function excerpts(a: Value, b: Value): [string, string] {
+  const [first, second] = [String(a), String(b)];
+  let shared = 0;
+  while (shared < first.length && first[shared] === second[shared]) shared++;
+  const start = Math.max(first.length, second.length) > LONGEST_VALUE && shared > 2 * LEAD_IN ? shared - LEAD_IN : 0;
+  const cut = (text: string): string =>
+    (start > 0 ? "…" : "") +
+    text.slice(start, start + LONGEST_VALUE) +
+    (text.length > start + LONGEST_VALUE ? "…" : "");
+  return [cut(first), cut(second)];
+}
+
+/** `lead` starts the sentence, as in "To keep it". */
+export function codeAdvice(lead: Line, { path, address, writeIn }: Subject & Advice, code?: string): (Line | string)[] {
+  if (code === undefined) return [];
+  const name = path ?? address;
+  const sentence =
+    writeIn === "config"
+      ? line`${lead}, write in the ${"config"} of ${name}:`
+      : writeIn === "inner"
+        ? line`${lead}, set this on the ${address.split(".")[0]} that ${name} stands for, through its construct's props or ${"addOverride"}:`
+        : line`${lead}, write in ${name}:`;
+  return [
+    sentence,
+    code,
+    ...(code.includes(SENSITIVE.text) ? [line`Pass what is ${SENSITIVE.text} through a sensitive variable.`] : []),
+    ...(address.endsWith("]") ? [line`Every instance of this resource shares that code.`] : []),
+  ];
+}
+
+export function noCodeAdvice(property: string, reason: NoCode, managedBy?: string): Line {
+  switch (reason) {
+    case "read-only":
+      return line`Only the provider sets ${property}: no code can.`;
+    case "module":
+      return line`${property} is set inside the module: change the input that leads to it, or the module.`;
+    case "default-tag":
+      return line`${property} comes from the provider's ${"defaultTags"}: take it out there to do without it.`;
+    case "bootstrap":
+      return line`${property} is built from ${"bootstrap"}: to keep the change, write it as a step.`;
+    case "companions":
+      return line`${property} is made of ${managedBy} resources, which an inline list would delete. To keep an entry, adopt it as one more: ${`cdktf-safe-patterns adopt ${managedBy} ID`}`;
+  }
+}

@@ -1,0 +1,108 @@
+import type { Drift, DriftChange, DriftedResource, Outcome, PendingEdit } from "../../plan/drift";
+import { codeAdvice, excerpts, noCodeAdvice } from "./advice";
+import { count, type Entry, type Line, line, list, printable, title } from "./document";
+import type { Report } from "./print";
+
+const OUTCOMES: Record<Outcome, Line> = {
+  revert: line`the next apply will revert it`,
+  accept: line`the next apply will silently accept it`,
+  recreate: line`the next apply will recreate the object`,
+  delete: line`the next apply will delete the object, whose code is gone`,
+  unknown: line`the plan failed before it said what an apply would do`,
+};
+
+export function driftReport(drift: Drift, resources: number): Report {
+  const { drifted, pending, shrunk, ignored } = drift;
+  const found = drifted.length > 0 ? `Drift in ${drifted.length} of` : "No drift in";
+  return {
+    verb: "drift",
+    result: { drifted, pending, ignored },
+    findings: drifted,
+    summary: `${found} ${count(resources, "resource")}${ignored > 0 ? `, with ${count(ignored, "change")} ignored` : ""}.`,
+    notes: shrunk.map(({ path, address, property }) =>
+      printable(
+        `${path ?? address}: ${property} has lost entries that no code declares, as when an apply deletes one.`,
+      ),
+    ),
+    sections: () => [
+      { title: "Changed outside Terraform", entries: drifted.map(driftedEntry) },
+      {
+        title: "Not drift: edits not yet applied, and what follows from other changes",
+        entries: pending.map(pendingEntry),
+      },
+    ],
+  };
+}
+
+function driftedEntry(resource: DriftedResource): Entry {
+  if (resource.outcome) {
+    const body = [
+      line`Deleted: ${OUTCOMES[resource.outcome]}.`,
+      line`To keep it deleted, remove it from the code.`,
+      line`To get a new one, apply. Its data does not come back.`,
+    ];
+    return { heading: title(resource), body };
+  }
+  const { changes } = resource;
+  const noCode = changes.flatMap(({ property, noCode, managedBy }) =>
+    noCode ? noCodeAdvice(property, noCode, managedBy) : [],
+  );
+  const keep = codeAdvice(changes.length > 1 ? line`To keep them` : line`To keep it`, resource, resource.keep);
+  return {
+    heading: title(resource),
+    body: [...changes.flatMap(changeLines), ...keep, ...noCode, ...revertAdvice(resource)],
+  };
+}
+
+function changeLines(change: DriftChange): Line[] {
+  const { property, added, removed, next } = change;
+  const outcome = next
+    ? line`the next apply will overwrite it with ${excerpts(next, change.now)[0]}`
+    : change.forcesReplacement
+      ? line`this forces the next apply to recreate the object`
+      : OUTCOMES[change.outcome];
+  if (!added || !removed) {
+    const [was, now] = excerpts(change.was, change.now);
+    return [line`${property} was ${was} and is ${now}: ${outcome}.`];
+  }
+  return [
+    line`${property} changed: ${outcome}.`,
+    ...added.map((entry) => line`  added ${entry}`),
+    ...removed.map((entry) => line`  removed ${entry}`),
+  ];
+}
+
+function revertAdvice(resource: DriftedResource): (Line | string)[] {
+  const having = (test: (change: DriftChange) => boolean): string[] =>
+    resource.changes.filter(test).map(({ property }) => property);
+  const revert = (properties: string[]): Line =>
+    properties.length < resource.changes.length
+      ? line`To revert ${list(properties)}`
+      : properties.length > 1
+        ? line`To revert them`
+        : line`To revert it`;
+  const reverted = having(({ outcome }) => outcome === "revert");
+  const recreated = having(({ outcome }) => outcome === "recreate");
+  const ignored = having(({ outcome, ignoredByLifecycle }) => outcome === "accept" && ignoredByLifecycle === true);
+  const accepted = having(({ outcome, ignoredByLifecycle }) => outcome === "accept" && !ignoredByLifecycle);
+  const byHand = line`${revert(accepted)}, undo it where it was made`;
+  return [
+    ...(reverted.length > 0 ? [line`${revert(reverted)}, apply.`] : []),
+    ...(recreated.length > 0
+      ? [line`${revert(recreated)}, apply, which destroys the object, or undo it where it was made.`]
+      : []),
+    ...(ignored.length > 0
+      ? [line`${revert(ignored)}, undo it where it was made, or take it out of ${"ignoreChanges"} and apply.`]
+      : []),
+    ...(accepted.length === 0
+      ? []
+      : resource.revert
+        ? [line`${byHand}, or write this there and apply:`, resource.revert]
+        : [line`${byHand}.`]),
+  ];
+}
+
+function pendingEntry(edit: PendingEdit): Entry {
+  const properties = edit.properties.length > 0 ? line`: ${list(edit.properties)}` : line``;
+  return { heading: line`${line([edit.action])} ${title(edit)}${properties}` };
+}

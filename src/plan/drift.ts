@@ -1,0 +1,298 @@
+// Three values tell the story of an attribute: what the state holds, what is really there, and what is planned.
+import type { JsonObject } from "../terraform/config";
+import { Companions, entriesOf } from "./companions";
+import { type Difference, differences, fingerprint, isEmpty, overlaps, plannedValue, UNKNOWN, valueAt } from "./diff";
+import { type Action, actionOf, type Path, type ResourceChange, withoutKeys } from "./plan";
+import type { PlannedStack, Subject } from "./planned-stack";
+import { type Advice, type NoCode, ResourceView, type Value } from "./resource-view";
+import { childShape, isReadOnly, type Shape } from "./schema";
+import { matches } from "./wildcard";
+
+/** What the next apply does about a change. It is `unknown` for a resource that a failed plan did not reach. */
+export type Outcome = "revert" | "accept" | "recreate" | "delete" | "unknown";
+
+export interface DriftChange {
+  readonly property: string;
+  /** The property, in Terraform's names. */
+  readonly attribute: string;
+  readonly outcome: Outcome;
+  readonly was: Value;
+  readonly now: Value;
+  /** For a list. */
+  readonly added?: Value[];
+  readonly removed?: Value[];
+  /** What the apply sets, where that is not the old value. */
+  readonly next?: Value;
+  readonly forcesReplacement?: boolean;
+  readonly ignoredByLifecycle?: boolean;
+  /** Why no property keeps the change. */
+  readonly noCode?: NoCode;
+  /** The type of the resources that make the other entries of the list. */
+  readonly managedBy?: string;
+}
+
+export interface DriftedResource extends Subject, Advice {
+  readonly deleted: boolean;
+  readonly changes: DriftChange[];
+  /** Only for a deleted object. */
+  readonly outcome?: Outcome;
+  /** The code that makes an apply undo the changes that it would accept. */
+  readonly revert?: string;
+}
+
+export interface PendingEdit extends Subject {
+  readonly action: Action | "import";
+  readonly properties: string[];
+}
+
+export interface Drift {
+  readonly drifted: DriftedResource[];
+  readonly pending: PendingEdit[];
+  /** Lists that lost entries which no code declares, as they do when an apply deletes a rule or an attachment. */
+  readonly shrunk: (Subject & { readonly property: string })[];
+  readonly ignored: number;
+}
+
+export interface DriftOptions {
+  /** `PROPERTY` or `RESOURCE#PROPERTY`. */
+  readonly ignore?: readonly string[];
+  readonly readOnly?: boolean;
+}
+
+/** Values that only the provider sets mostly move by themselves. These move because someone acted. */
+const TELLTALES = new Set(["aws_instance.instance_state", "aws_lambda_function.code_sha256"]);
+
+interface Refreshed {
+  readonly stack: PlannedStack;
+  /** From the state to what is really there. */
+  readonly drift: ResourceChange;
+  readonly differences: Difference[];
+}
+
+/** What is left of a change when the part that companions made is taken away. */
+interface OwnChange extends Difference {
+  readonly managedBy?: string;
+}
+
+export function findDrift(stacks: readonly PlannedStack[], options: DriftOptions): Drift {
+  const refreshed = stacks.flatMap((stack) =>
+    (stack.plan.resource_drift ?? []).flatMap((drift): Refreshed | [] => {
+      const { before, after } = drift.change;
+      if (drift.mode !== "managed" || drift.deposed || !before) return [];
+      const found = after ? differences(before, after, stack.shape(drift.type)) : [];
+      return after && found.length === 0 ? [] : { stack, drift, differences: found };
+    }),
+  );
+  const parents = refreshed.map(({ drift }) => ({ type: drift.type, values: drift.change.before! }));
+  const finder = new DriftFinder(new Companions(stacks, parents), options);
+  for (const stack of stacks) {
+    const own = new Map(refreshed.filter((each) => each.stack === stack).map((each) => [each.drift.address, each]));
+    for (const planned of stack.changes) {
+      finder.examine(stack, own.get(planned.address), planned);
+      own.delete(planned.address);
+    }
+    // In a whole plan, a resource with no entry is gone both from the code and from the cloud.
+    for (const each of own.values()) if (each.drift.change.after || stack.plan.errored) finder.examine(stack, each);
+  }
+  const { drifted, pending, shrunk, ignored } = finder;
+  return { drifted, pending, shrunk, ignored };
+}
+
+class DriftFinder implements Drift {
+  readonly drifted: Drift["drifted"] = [];
+  readonly pending: Drift["pending"] = [];
+  readonly shrunk: Drift["shrunk"] = [];
+  ignored = 0;
+
+  constructor(
+    private readonly companions: Companions,
+    private readonly options: DriftOptions,
+  ) {}
+
+  examine(stack: PlannedStack, refreshed?: Refreshed, planned?: ResourceChange): void {
+    const action = planned && actionOf(planned.change);
+    if (refreshed && !refreshed.drift.change.after) return this.addDeleted(refreshed, action);
+    if (refreshed && action !== "forget") this.addChanged(refreshed, planned);
+    if (planned && (action !== "no-op" || planned.change.importing)) this.addPending(stack, planned, refreshed);
+  }
+
+  private addDeleted({ stack, drift }: Refreshed, action?: Action): void {
+    const subject = stack.subject(drift.address);
+    if ((action && action !== "create") || this.isIgnored(subject, drift.type, [""])) return;
+    this.drifted.push({ ...subject, deleted: true, outcome: action ? "recreate" : "unknown", changes: [] });
+  }
+
+  private addChanged(refreshed: Refreshed, planned?: ResourceChange): void {
+    const { stack, drift } = refreshed;
+    const subject = stack.subject(drift.address);
+    const view = new ResourceView(stack, drift, planned ? [drift, planned] : [drift]);
+    const next = planned ? plannedValue(planned.change) : null;
+    const action = planned && actionOf(planned.change);
+    const changes: DriftChange[] = [];
+    const keep: Path[] = [];
+    const revert: Path[] = [];
+    for (const found of refreshed.differences) {
+      const { path, shape } = found;
+      const readOnly = view.isReadOnly(path);
+      if (readOnly && !this.options.readOnly && !TELLTALES.has(`${drift.type}.${path[0]}`)) continue;
+      const target = valueAt(next, path);
+      const isSet = stack.expression(drift.address, path) !== undefined;
+      const isLeftAlone = !next || (target === UNKNOWN ? !isSet : keeps(target, found));
+      if (next && isLeftAlone && !readOnly && codeAgrees(stack, drift, found)) continue;
+      const own: OwnChange | undefined = isLeftAlone ? this.withoutCompanions(refreshed, found) : found;
+      if (!own) continue;
+      const [property, attribute] = [view.name(path), view.name(path, true)];
+      if (this.isIgnored(subject, drift.type, [property, attribute, path.join(".")])) continue;
+      const entries = entryChanges(own);
+      const { managedBy } = own;
+      const wasMadeHere = managedBy !== undefined || !stack.isAdopted(drift.address);
+      if (isLeftAlone && !isSet && wasMadeHere && entries?.added.length === 0) {
+        this.shrunk.push({ ...subject, property });
+        continue;
+      }
+      const outcome = outcomeOf(action, isLeftAlone || readOnly);
+      const noCode = managedBy ? "companions" : view.noCode(path, found.after);
+      const ignoredByLifecycle = stack.ignoredChanges(drift)?.some((ignored) => overlaps(ignored, path)) || undefined;
+      const showEntry = (entry: unknown): Value => view.entry(entry, found);
+      changes.push({
+        property,
+        attribute,
+        outcome,
+        was: view.value(found.before, found),
+        now: view.value(found.after, found),
+        added: entries?.added.map(showEntry),
+        removed: entries?.removed.map(showEntry),
+        next: outcome === "revert" && !same(target, found.before, shape) ? view.value(target, found) : undefined,
+        forcesReplacement: planned?.change.replace_paths?.some((forcing) => overlaps(forcing, path)) || undefined,
+        ignoredByLifecycle,
+        noCode,
+        managedBy,
+      });
+      if (noCode || outcome === "delete") continue;
+      keep.push(path);
+      if (outcome === "accept" && !ignoredByLifecycle && canBeSetBack(found)) revert.push(path);
+    }
+    if (changes.length === 0) return;
+    this.drifted.push({
+      ...subject,
+      deleted: false,
+      changes,
+      ...view.advice(keep, drift.change.after!, next),
+      revert: view.code(revert, drift.change.before!, next),
+    });
+  }
+
+  private withoutCompanions({ stack, drift }: Refreshed, found: Difference): OwnChange | undefined {
+    const attribute = String(found.path[0]);
+    const [stored, real] = [drift.change.before![attribute], drift.change.after![attribute]];
+    const shape = childShape(stack.shape(drift.type), attribute, real ?? stored);
+    const claims = this.companions.of(stack, { type: drift.type, values: drift.change.after! }, attribute, shape);
+    const [before, after] = [stored, real].map((value) => valueAt(claims.without(value), found.path.slice(1)));
+    const isTheirs = after === undefined && found.after !== undefined;
+    if (claims.isWhole || isTheirs || (found.path.length === 1 && same(before, after, found.shape))) return undefined;
+    return { ...found, before, after, managedBy: claims.madeBy(real) ?? claims.madeBy(stored) };
+  }
+
+  private addPending(stack: PlannedStack, planned: ResourceChange, refreshed?: Refreshed): void {
+    const { before, importing } = planned.change;
+    const next = plannedValue(planned.change);
+    const undoesDrift = ({ path, shape, after }: Difference): boolean =>
+      refreshed !== undefined &&
+      refreshed.differences.some((found) => overlaps(found.path, path)) &&
+      same(valueAt(refreshed.drift.change.before, path), after, shape);
+    const all = before && next ? differences(before, next, stack.shape(planned.type)) : [];
+    const edits = all.filter((found) => found.after !== UNKNOWN && !undoesDrift(found));
+    if (next && edits.length === 0 && all.some(undoesDrift)) return;
+    const view = new ResourceView(stack, planned);
+    this.pending.push({
+      ...stack.subject(planned.address),
+      action: importing ? "import" : actionOf(planned.change),
+      properties: edits.map(({ path }) => view.name(path)),
+    });
+  }
+
+  private isIgnored({ path, address }: Subject, type: string, properties: readonly string[]): boolean {
+    const isIgnored = this.options.ignore?.some((rule) => {
+      const split = rule.lastIndexOf("#");
+      const [resource, property] = [split < 0 ? "*" : rule.slice(0, split), rule.slice(split + 1)];
+      return (
+        [path ?? address, address, withoutKeys(address), type].some((name) => matches(resource, name)) &&
+        properties.some((name) => ["", ".*", "[*"].some((inside) => matches(property + inside, name)))
+      );
+    });
+    if (isIgnored) this.ignored++;
+    return isIgnored ?? false;
+  }
+}
+
+function outcomeOf(action: Action | undefined, isLeftAlone: boolean): Outcome {
+  if (action === "replace") return "recreate";
+  if (action === "delete") return "delete";
+  return action === undefined ? "unknown" : isLeftAlone ? "accept" : "revert";
+}
+
+function same(a: unknown, b: unknown, shape: Shape): boolean {
+  return fingerprint(a, shape) === fingerprint(b, shape);
+}
+
+/** What a list gained and lost. Undefined for any other value, and for a list that only changed its order. */
+function entryChanges({ before, after, shape }: Difference): { added: unknown[]; removed: unknown[] } | undefined {
+  if (shape.kind !== "list" && shape.kind !== "set") return undefined;
+  const [added, removed] = [missingFrom(before, after, shape), missingFrom(after, before, shape)];
+  return added.length + removed.length > 0 ? { added, removed } : undefined;
+}
+
+function missingFrom(list: unknown, entries: unknown, shape: Shape): unknown[] {
+  const key = (entry: unknown): string => fingerprint(entry, childShape(shape, 0, entry));
+  const present = new Set(entriesOf(list).map(key));
+  return entriesOf(entries).filter((entry) => !present.has(key(entry)));
+}
+
+/** Whether the planned value leaves the change in place. A list may have other edits beside it. */
+function keeps(target: unknown, found: Difference): boolean {
+  const entries = entryChanges(found);
+  if (!entries) return same(target, found.after, found.shape) && (target === undefined) === (found.after === undefined);
+  const gone = (list: unknown[]): number => missingFrom(target, list, found.shape).length;
+  return gone(entries.added) === 0 && gone(entries.removed) === entries.removed.length;
+}
+
+/** A provider takes an empty string or an absent block as "leave it as it is". */
+function canBeSetBack({ before, shape }: Difference): boolean {
+  return !isEmpty(before) || before === false || before === 0 || (Array.isArray(before) && !!shape.attribute);
+}
+
+/**
+ * For a change that the plan leaves alone: is that because the code now says the same? Then the change has been kept,
+ * or the provider only respelled the code's value. In doubt the answer is no, and the change is reported.
+ */
+function codeAgrees(stack: PlannedStack, drift: ResourceChange, { path, shape, before, after }: Difference): boolean {
+  const set = stack.expression(drift.address, path[0] === "tags_all" ? ["tags", ...path.slice(1)] : path);
+  const { constant_value: constant, references } = (set?.expression ?? {}) as JsonObject;
+  const ignored = stack.ignoredChanges(drift);
+  if (set && !references && constant !== undefined && same(valueAt(constant, set.rest), after, shape)) return true;
+  if (!ignored || ignored.some((each) => overlaps(each, path))) return false;
+  const attribute = shape.attribute ?? childShape(stack.shape(drift.type), path[0]!, {}).attribute;
+  // Left out or null, a computed attribute takes whatever is there.
+  const mayBeComputed = !attribute || attribute.computed;
+  if (!set) return !mayBeComputed && isEmpty(after);
+  if (Array.isArray(set.expression)) return !hasUnsetChange(set.expression, { path, shape, before, after });
+  const mayBeNull = Array.isArray(references)
+    ? references.some((name) => /^(var|local|each)\./.test(name))
+    : isEmpty(constant);
+  return !(mayBeComputed && mayBeNull);
+}
+
+/** Whether a field that the code leaves to the provider has changed in a list of blocks. */
+function hasUnsetChange(bodies: readonly JsonObject[], { shape, before, after }: Difference): boolean {
+  const element = childShape(shape, 0, {});
+  const isUnset = (name: string): boolean => {
+    const field = childShape(element, name, undefined);
+    return (
+      bodies.some((body) => !(name in body)) && !isReadOnly(field) && (field.attribute?.computed || !element.fields)
+    );
+  };
+  const unsetFields = (list: unknown): unknown[] =>
+    entriesOf(list).map((entry) => Object.fromEntries(Object.entries(entry ?? {}).filter(([name]) => isUnset(name))));
+  const [a, b] = [unsetFields(before), unsetFields(after)];
+  return a.length === b.length && !same(a, b, shape);
+}

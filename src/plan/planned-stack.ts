@@ -1,0 +1,141 @@
+import { blocks, isObject, type JsonObject } from "../terraform/config";
+import { isEmpty, valueAt } from "./diff";
+import { secretsOf } from "./mask";
+import { type ModuleConfig, type Path, type Plan, type ResourceChange, type ResourceConfig, withoutKeys } from "./plan";
+import { blockShape, type ProviderSchemas, resourceSchema, type Shape } from "./schema";
+
+/** What a finding is about. */
+export interface Subject {
+  /** Empty for a saved plan whose stack is not known. */
+  readonly stack: string;
+  readonly address: string;
+  /** Of the resource's construct, or of the module that holds it. Absent when the code is gone or not at hand. */
+  readonly path?: string;
+}
+
+const UNKNOWN_RESOURCE: Shape = { kind: "struct" };
+
+/** A plan, with what else is known of its stack. For a saved plan that may be nothing. */
+export class PlannedStack {
+  readonly changes: readonly ResourceChange[];
+  readonly secrets: readonly string[];
+  /** The addresses that `import` blocks name, as they are written. */
+  readonly importTargets: readonly string[];
+  private schemas?: ProviderSchemas;
+  private readonly shapes = new Map<string, Shape>();
+  private readonly adopted: Set<string>;
+  private configs?: Map<string, ResourceConfig>;
+  private constructs?: Set<string>;
+
+  /** `code` is the content of cdk.tf.json. */
+  constructor(
+    readonly name: string,
+    readonly plan: Plan,
+    readonly code: JsonObject = {},
+  ) {
+    this.changes = (plan.resource_changes ?? []).filter(({ mode, deposed }) => mode === "managed" && !deposed);
+    this.secrets = secretsOf(plan);
+    this.importTargets = blocks(code.import).map(({ to }) => String(to).replace(/^\$\{(.*)\}$/s, "$1"));
+    this.adopted = new Set(this.importTargets.map(withoutKeys));
+  }
+
+  useSchemas(schemas: ProviderSchemas): void {
+    this.schemas = schemas;
+    this.shapes.clear();
+  }
+
+  shape(type: string): Shape {
+    let shape = this.shapes.get(type);
+    if (!shape) {
+      const block = this.schemas && resourceSchema(this.schemas, type);
+      this.shapes.set(type, (shape = block ? blockShape(block, type) : UNKNOWN_RESOURCE));
+    }
+    return shape;
+  }
+
+  subject(address: string): Subject {
+    const path = this.constructPath(address);
+    return { stack: this.name, address, path: path?.replace(/\/Default$/, "") };
+  }
+
+  /** The main resource of a construct has the ID "Default". */
+  isMainResource(address: string): boolean {
+    return this.constructPath(address)?.endsWith("/Default") ?? false;
+  }
+
+  /** Whether it is the main resource of a construct, or sits beside or below one. */
+  isInsideConstruct(address: string): boolean {
+    this.constructs ??= new Set(
+      this.changes.flatMap((each) => (this.isMainResource(each.address) ? this.subject(each.address).path! : [])),
+    );
+    const ids = this.constructPath(address)?.split("/") ?? [];
+    return ids.some((_, end) => end > 1 && this.constructs!.has(ids.slice(0, end).join("/")));
+  }
+
+  isAdopted(address: string): boolean {
+    return this.adopted.has(withoutKeys(address));
+  }
+
+  /** Plan JSON leaves out `lifecycle`, so this is undefined inside a module, and without the code. */
+  ignoredChanges({ address, module_address }: ResourceChange): Path[] | undefined {
+    const body = module_address ? undefined : this.body(address);
+    if (!body) return undefined;
+    const entries = blocks(body.lifecycle).flatMap((lifecycle) => lifecycle.ignore_changes ?? []);
+    const keys = (entry: string): Path => [...entry.matchAll(/"([^"]*)"|[\w-]+/g)].map(([word, key]) => key ?? word);
+    return entries.map((entry) => (entry === "all" ? [] : keys(String(entry))));
+  }
+
+  /** The resource's block, as Terraform read it. */
+  config(address: string): ResourceConfig | undefined {
+    this.configs ??= new Map(
+      modulesOf(this.plan.configuration?.root_module).flatMap(({ prefix, module }) =>
+        (module.resources ?? []).map((resource) => [prefix + resource.address, resource]),
+      ),
+    );
+    return this.configs.get(withoutKeys(address));
+  }
+
+  /** The expression that sets `path`, or the bodies of the blocks there, with the rest of the path. */
+  expression(address: string, path: Path): { expression: unknown; rest: Path } | undefined {
+    let expression: unknown = this.config(address)?.expressions;
+    let depth = 0;
+    while (depth < path.length && (depth === 0 || isBlockBody(expression))) {
+      expression = valueAt(expression, [path[depth++]!]);
+    }
+    return expression === undefined ? undefined : { expression, rest: path.slice(depth) };
+  }
+
+  private constructPath(address: string): string | undefined {
+    const path = valueAt(this.body(address), ["//", "metadata", "path"]);
+    return typeof path === "string" ? path : undefined;
+  }
+
+  private body(address: string): JsonObject | undefined {
+    const [first = "", second = ""] = withoutKeys(address).split(".");
+    const body = valueAt(this.code, first === "module" ? [first, second] : ["resource", first, second]);
+    return isObject(body) ? body : undefined;
+  }
+}
+
+/** In `expressions`, a block holds more expressions. An argument holds its value or what it refers to. */
+export function isBlockBody(expression: unknown): boolean {
+  return (
+    !isEmpty(expression) && !("constant_value" in (expression as object) || "references" in (expression as object))
+  );
+}
+
+export interface ModuleCall {
+  /** Such as `module.a.module.b.`, and empty for the root. */
+  readonly prefix: string;
+  /** The source of each call on the way from the root. */
+  readonly sources: readonly string[];
+  readonly module: ModuleConfig;
+}
+
+export function modulesOf(module: ModuleConfig = {}, prefix = "", sources: readonly string[] = []): ModuleCall[] {
+  const calls = Object.entries(module.module_calls ?? {});
+  return [
+    { prefix, sources, module },
+    ...calls.flatMap(([name, call]) => modulesOf(call.module, `${prefix}module.${name}.`, [...sources, call.source])),
+  ];
+}
