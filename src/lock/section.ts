@@ -5,7 +5,7 @@ export type Entries<Entry> = Record<string, Entry>;
 
 /** What a section works with while it reconciles one stack. */
 export interface Reconciliation<Entry, Declaration> {
-  /** The finished configuration, to read. */
+  /** The finished configuration, to read, with the blocks that earlier sections added. */
   readonly config: JsonObject;
   /** What the lock file holds. Not to be changed. */
   readonly previous: Entries<Entry>;
@@ -15,6 +15,8 @@ export interface Reconciliation<Entry, Declaration> {
   otherStacks(): { entries: Entries<Entry>; declarations: readonly Declaration[] }[];
   /** Adds a block that needs Terraform 1.`minor` to the configuration. */
   addBlock(type: "moved" | "removed", block: JsonObject, minor: number): void;
+  /** Puts a runtime program into the stack folder, and returns the interpreter that runs it. */
+  addProgram(name: string): string[];
   /** Tells the user of a change, once the stack has passed its checks. */
   notify(line: string): void;
   /** Fails the synth, after every section has had its say. */

@@ -13,6 +13,7 @@ import { SECTIONS } from "../lock/sections";
 import { stateLocation } from "../lock/state-location";
 import { blocks, type JsonObject } from "../terraform/config";
 import { StackHooks } from "./hooks";
+import { runtimeInterpreter } from "./programs";
 import { projectFolder } from "./project";
 
 const trackers = new WeakMap<IConstruct, StackTracker>();
@@ -113,8 +114,8 @@ class StackTracker {
   ): { record: StackRecord; notices: string[]; problems: string[] } {
     const hooks = StackHooks.of(this.stack);
     const result = { record: {} as StackRecord, notices: [] as string[], problems: [] as string[] };
-    const added = { moved: [] as JsonObject[], removed: [] as JsonObject[] };
     for (const section of SECTIONS) {
+      const added = { moved: [] as JsonObject[], removed: [] as JsonObject[] };
       const entriesIn = (record?: StackRecord): Entries<unknown> => (record?.[section.name] ?? {}) as Entries<unknown>;
       const entries = section.reconcile({
         config,
@@ -134,13 +135,14 @@ class StackTracker {
           hooks.requireTerraform(minor);
           hooks.refuseHclOutput(this.stack.node.path);
         },
+        addProgram: (program) => runtimeInterpreter(this.stack, program),
         notify: (line) => result.notices.push(line),
         refuse: (problem) => result.problems.push(problem),
       });
       if (Object.keys(entries).length > 0) result.record[section.name] = entries;
-    }
-    for (const [type, bodies] of Object.entries(added)) {
-      if (bodies.length > 0) config[type] = [...blocks(config[type]), ...bodies];
+      for (const [type, bodies] of Object.entries(added)) {
+        if (bodies.length > 0) config[type] = [...blocks(config[type]), ...bodies];
+      }
     }
     return result;
   }
