@@ -1,19 +1,18 @@
 import type { Construct, TerraformResource } from "../framework";
 import { JOB_VARIABLE, JOB_VERSION } from "../runtime/job";
-import { hookProvisioners } from "../runtime/provisioners";
+import { creationProvisioners } from "../runtime/provisioners";
 import { dataExpression } from "../stack/data";
 import { deferred, hasToken } from "../stack/text";
 import { toTemplate } from "../terraform/template";
 import { type CommandProps, renderCommand } from "./hooks/command";
 import {
-  checkOnFailure,
   checkVariableName,
   type HookProps,
   HookResource,
+  hookRun,
   type NotEmpty,
   OWN_TRIGGER,
   renderTriggers,
-  runner,
   type Triggers,
 } from "./hooks/hook";
 import { HookValues } from "./hooks/values";
@@ -64,14 +63,9 @@ export class CommandHook<T extends Triggers = Triggers> extends SafeConstruct {
     }
 
     const masked = Object.keys(secretEnv);
-    const provisioners = hookProvisioners({
-      path: this.node.path,
-      onFailure: checkOnFailure(this, props.onFailure),
-      interpreter: [...runner(this), ...argv],
-      environment: {
-        ...Object.fromEntries(masked.map((name) => [name, this.renderSecret(name, props)])),
-        [JOB_VARIABLE]: values.data("env", { version: JOB_VERSION, ...job, masked }, "jsonencode"),
-      },
+    const provisioners = creationProvisioners(hookRun(this, props), argv, {
+      ...Object.fromEntries(masked.map((name) => [name, this.renderSecret(name, props)])),
+      [JOB_VARIABLE]: values.data("env", { version: JOB_VERSION, ...job, masked }, "jsonencode"),
     });
     const attributes = { "//": { reason: props.reason }, triggers };
     this.resource = new HookResource(this, "null_resource", props, attributes, provisioners);
@@ -86,6 +80,6 @@ export class CommandHook<T extends Triggers = Triggers> extends SafeConstruct {
     if (typeof value !== "string" || !hasToken(value)) {
       this.fail(`secretEnv.${name} would be written to cdk.tf.json. Pass a token, such as a sensitive variable.`);
     }
-    return deferred((context) => `\${nonsensitive(sensitive(${dataExpression(context, value, () => {})}))}`).toString();
+    return deferred((context) => `\${nonsensitive(sensitive(${dataExpression(context, value)}))}`).toString();
   }
 }

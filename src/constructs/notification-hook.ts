@@ -1,15 +1,7 @@
 import type { Construct, TerraformResource } from "../framework";
 import { JOB_VARIABLE, JOB_VERSION, MESSAGE_VARIABLE, TRIGGERS_VARIABLE } from "../runtime/job";
-import { hookProvisioners } from "../runtime/provisioners";
-import {
-  checkOnFailure,
-  type HookProps,
-  HookResource,
-  type NotEmpty,
-  renderTriggers,
-  runner,
-  type Triggers,
-} from "./hooks/hook";
+import { creationProvisioners } from "../runtime/provisioners";
+import { type HookProps, HookResource, hookRun, type NotEmpty, renderTriggers, type Triggers } from "./hooks/hook";
 import { HookValues } from "./hooks/values";
 import { SafeConstruct } from "./safe-construct";
 import { Webhook } from "./webhook";
@@ -40,15 +32,10 @@ export class NotificationHook<T extends Triggers = Triggers> extends SafeConstru
     const triggers = renderTriggers(this, values, props?.triggers);
     const job = Webhook.job(this, props);
     const postsTriggers = job.webhook.service === "json" && job.webhook.body === undefined;
-    const provisioners = hookProvisioners({
-      path: this.node.path,
-      onFailure: checkOnFailure(this, props.onFailure),
-      interpreter: runner(this),
-      environment: {
-        [JOB_VARIABLE]: values.data("webhook", { version: JOB_VERSION, ...job }, "jsonencode"),
-        [MESSAGE_VARIABLE]: values.message(props.message ?? `${this.node.path} changed`),
-        ...(postsTriggers && { [TRIGGERS_VARIABLE]: "${jsonencode(self.triggers)}" }),
-      },
+    const provisioners = creationProvisioners(hookRun(this, props), [], {
+      [JOB_VARIABLE]: values.data("webhook", { version: JOB_VERSION, ...job }, "jsonencode"),
+      [MESSAGE_VARIABLE]: values.message(props.message ?? `${this.node.path} changed`),
+      ...(postsTriggers && { [TRIGGERS_VARIABLE]: "${jsonencode(self.triggers)}" }),
     });
     this.resource = new HookResource(this, "null_resource", props, { triggers }, provisioners);
     values.protect(this.resource);

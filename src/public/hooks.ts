@@ -4,3 +4,19 @@ export { type JsonWebhookProps, Webhook, type WebhookProps } from "../constructs
 export type { JsonValue } from "../stack/data";
 export { CommandHook, type CommandHookProps } from "../constructs/command-hook";
 export type { CommandProps } from "../constructs/hooks/command";
+export {
+  type Guard,
+  type TeardownCommandProps,
+  TeardownHook,
+  type TeardownHookProps,
+  type TeardownProps,
+  type TeardownWebhookProps,
+} from "../constructs/teardown-hook";
+export {
+  type AnsibleGroup,
+  type AnsibleHost,
+  type AnsibleInstance,
+  AnsibleInventory,
+  type AnsibleInventoryProps,
+  type AnsibleVariables,
+} from "../constructs/ansible-inventory";

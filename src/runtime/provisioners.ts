@@ -1,19 +1,42 @@
+// How Terraform starts hook.main.ts. `program` is the interpreter that runs its copy in the stack folder.
 import type { JsonObject } from "../terraform/config";
-import { toTemplate } from "../terraform/template";
+import { quote, toTemplate } from "../terraform/template";
+import { JOB_VARIABLE, MESSAGE_VARIABLE, TRIGGERS_VARIABLE } from "./job";
 
 export interface HookRun {
   readonly path: string;
   readonly onFailure: "continue" | "fail";
-  readonly when?: "destroy";
-  readonly interpreter: string | string[];
-  readonly environment: Record<string, string>;
+  readonly program: readonly string[];
 }
 
-/** The provisioners that run a hook. Their `command` is only a label for Terraform's messages and the log. */
-export function hookProvisioners({ path, onFailure, when, interpreter, environment }: HookRun): JsonObject[] {
-  const common = { command: toTemplate([path]), ...(when && { when }) };
-  const run = { ...common, interpreter, environment, on_failure: onFailure };
+/** Without it, Node would take a command's `--env-file` for its own. */
+const END_OF_OPTIONS = "--";
+
+/** `argv` and `environment` hold Terraform strings. */
+export function creationProvisioners(run: HookRun, argv: string[], environment: Record<string, string>): JsonObject[] {
+  return provisioners(run, {}, { interpreter: [...run.program, END_OF_OPTIONS, ...argv], environment });
+}
+
+/**
+ * These take everything from the state, so that the same ones serve whatever the code says by the time of the
+ * teardown, and in a `removed` block when it says nothing.
+ */
+export function teardownProvisioners(run: HookRun): JsonObject[] {
+  const start = [...run.program, END_OF_OPTIONS].map(quote).join(", ");
+  const interpreter = `\${concat([${start}], try(self.input.command, []))}`;
+  const environment = {
+    [JOB_VARIABLE]: "${jsonencode(try(self.input.job, null))}",
+    [MESSAGE_VARIABLE]: '${try(self.input.message, "")}',
+    [TRIGGERS_VARIABLE]: "${jsonencode(try(self.input.guards, {}))}",
+  };
+  return provisioners(run, { when: "destroy" }, { interpreter, environment });
+}
+
+/** Their `command` is only a label, for Terraform's messages and the log. */
+function provisioners({ path, onFailure }: HookRun, timing: JsonObject, invocation: JsonObject): JsonObject[] {
+  const common = { command: toTemplate([path]), ...timing };
+  const hook = { ...common, ...invocation, on_failure: onFailure };
   // Under "continue", Terraform says nothing at all when it cannot start Node.
-  const proveNodeStarts = { ...common, interpreter: ["node", "--version", "--"], on_failure: "fail" };
-  return (onFailure === "continue" ? [run, proveNodeStarts] : [run]).map((body) => ({ "local-exec": body }));
+  const proveNodeStarts = { ...common, interpreter: ["node", "--version", END_OF_OPTIONS], on_failure: "fail" };
+  return (onFailure === "continue" ? [hook, proveNodeStarts] : [hook]).map((body) => ({ "local-exec": body }));
 }

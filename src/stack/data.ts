@@ -1,6 +1,6 @@
-import { type IResolvable, type IResolveContext, Tokenization } from "../framework";
+import { type IConstruct, type IResolvable, type IResolveContext, Tokenization } from "../framework";
 import { quote, toExpression } from "../terraform/template";
-import { resolveExpression, resolvePieces } from "./text";
+import { deferred, resolveExpression, resolvePieces } from "./text";
 
 /** A JSON value. Any part of it may be a token. */
 export type JsonValue =
@@ -16,17 +16,21 @@ export type JsonValue =
  * The Terraform expression for a JSON value, in which literal text stays text and tokens keep their types.
  * `onToken` is given the expression of each token. Properties that are undefined are left out.
  */
-export function dataExpression(context: IResolveContext, data: unknown, onToken: (expression: string) => void): string {
+export function dataExpression(
+  context: IResolveContext,
+  data: unknown,
+  onToken?: (expression: string) => void,
+): string {
   function render(value: unknown): string {
     if (typeof value === "string") {
       const pieces = resolvePieces(context, value);
-      for (const piece of pieces) if (typeof piece !== "string") onToken(piece.expression);
+      for (const piece of pieces) if (typeof piece !== "string") onToken?.(piece.expression);
       return pieces.length === 0 ? quote("") : toExpression(pieces);
     }
     const [token] = Tokenization.reverse(value);
     if (token && "resolveArg" in token) {
       const expression = resolveExpression(context, token);
-      onToken(expression);
+      onToken?.(expression);
       return expression;
     }
     if (token) return render(token.resolve({ ...context, resolve: (inner: unknown) => inner }));
@@ -39,6 +43,18 @@ export function dataExpression(context: IResolveContext, data: unknown, onToken:
     return `{${entries.map(([key, item]) => `${render(key)} = ${render(item)}`).join(", ")}}`;
   }
   return render(data);
+}
+
+/** A string computed at synth. The framework's errors do not say whose value was at fault, so this one's do. */
+export function deferredProp(owner: IConstruct, prop: string, produce: (context: IResolveContext) => string): string {
+  return deferred((context) => {
+    try {
+      return produce(context);
+    } catch (error) {
+      const { message } = error as Error;
+      throw message.startsWith(`${owner.node.path}: `) ? error : new Error(`${owner.node.path}: ${prop}: ${message}`);
+    }
+  }).toString();
 }
 
 function isPlain(value: object): boolean {

@@ -1,7 +1,8 @@
 // What the hooks that run at apply share.
-import { type Construct, type ITerraformDependable, TerraformResource, Token } from "../../framework";
-import { runtimeInterpreter } from "../../stack/programs";
+import { type ITerraformDependable, TerraformResource, Token } from "../../framework";
+import type { HookRun } from "../../runtime/provisioners";
 import { StackHooks } from "../../stack/hooks";
+import { runtimeInterpreter } from "../../stack/programs";
 import { hasToken } from "../../stack/text";
 import { blocks, isObject, type JsonObject } from "../../terraform/config";
 import type { SafeConstruct } from "../safe-construct";
@@ -69,14 +70,15 @@ export class HookResource extends TerraformResource {
   }
 }
 
-/** The start of the `interpreter`. Without the dashes, Node would take a command's `--env-file` for its own. */
-export function runner(scope: Construct): string[] {
-  return [...runtimeInterpreter(scope, "hook"), "--"];
+export function addressOf(resource: TerraformResource): string {
+  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 }
 
-export function checkOnFailure(hook: SafeConstruct, onFailure: unknown): OnFailure {
-  if (onFailure === "continue" || onFailure === "fail") return onFailure;
-  return hook.fail(`onFailure must be "continue" or "fail", but it is ${JSON.stringify(onFailure)}.`);
+export function hookRun(hook: SafeConstruct, { onFailure }: HookProps): HookRun {
+  if (onFailure !== "continue" && onFailure !== "fail") {
+    hook.fail(`onFailure must be "continue" or "fail", but it is ${JSON.stringify(onFailure)}.`);
+  }
+  return { path: hook.node.path, onFailure, program: runtimeInterpreter(hook, "hook") };
 }
 
 export function checkTimeout(hook: SafeConstruct, seconds: number): number {

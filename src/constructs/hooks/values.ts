@@ -1,11 +1,14 @@
-import type { IResolveContext, TerraformResource } from "../../framework";
+import type { TerraformResource } from "../../framework";
+import { declarationAt } from "../../lock/addresses";
 import { MAX_MESSAGE_LENGTH } from "../../runtime/job";
-import { dataExpression } from "../../stack/data";
+import { dataExpression, deferredProp } from "../../stack/data";
 import { StackHooks } from "../../stack/hooks";
-import { deferred, hasToken, resolvePieces } from "../../stack/text";
+import { hasToken, resolvePieces } from "../../stack/text";
 import { blocks, type JsonObject } from "../../terraform/config";
+import { precondition } from "../../terraform/precondition";
 import { toTemplate } from "../../terraform/template";
 import type { SafeConstruct } from "../safe-construct";
+import { addressOf } from "./hook";
 
 /** Linux starts no process that has an argument or a variable over 128 KB. */
 const MAX_VALUE_BYTES = 100_000;
@@ -33,7 +36,7 @@ export class HookValues {
     }
     const literal = String(value);
     if (!hasToken(literal) && typeof value !== "object") return toTemplate([this.checkSize(name, literal)]);
-    return this.resolving(name, (context) => {
+    return deferredProp(this.hook, name, (context) => {
       const pieces = resolvePieces(context, value);
       for (const piece of pieces) {
         if (typeof piece === "string") this.checkSize(name, piece);
@@ -45,7 +48,7 @@ export class HookValues {
 
   /** Any JSON value, passed to the Terraform function `wrapper` if there is one. */
   data(name: string, value: unknown, wrapper = ""): string {
-    return this.resolving(name, (context) => {
+    return deferredProp(this.hook, name, (context) => {
       const expression = dataExpression(context, value, (token) => context.preparing || this.limited.add(token));
       return `\${${wrapper}(${this.checkSize(name, expression)})}`;
     });
@@ -55,7 +58,7 @@ export class HookValues {
   message(value: string): string {
     if (typeof value !== "string" || value.trim() === "") this.hook.fail("message must be text, and not empty.");
     if (!hasToken(value) && value.length <= MAX_MESSAGE_LENGTH) return toTemplate([value]);
-    return this.resolving("message", (context) => {
+    return deferredProp(this.hook, "message", (context) => {
       const expression = dataExpression(context, value, (token) => context.preparing || this.tokens.add(token));
       return `\${substr(${expression}, 0, ${MAX_MESSAGE_LENGTH + 1})}`;
     });
@@ -72,29 +75,23 @@ export class HookValues {
 
       // Terraform before 1.8 has no issensitive(). Before 1.7, nonsensitive() fails on all but sensitive values.
       const json = `jsonencode([${all.join(", ")}])`;
-      const checks = [
+      const checks: [condition: string, problem: string][] = [
         [
           `try(!issensitive(${json}), can(nonsensitive("")) || !can(nonsensitive(${json})))`,
           `a sensitive value ${SENSITIVE}`,
         ],
-        ...[...this.required].map((token) => [`(${token}) != null`, `${token} is null. Give it a value.`]),
       ];
+      for (const token of this.required) checks.push([`(${token}) != null`, `${token} is null. Give it a value.`]);
       if (limited.length > 0) {
         const base64Length = `length(base64encode(jsonencode([${limited.join(", ")}])))`;
         checks.push([`${base64Length} * 3 / 4 <= ${MAX_VALUE_BYTES}`, TOO_LARGE]);
       }
-      const body = blocks(
-        blocks(blocks(config.resource)[0]?.[resource.terraformResourceType])[0]?.[resource.friendlyUniqueId],
-      )[0];
+      const body = declarationAt(config, addressOf(resource));
       if (!body) return;
       const lifecycle = blocks(body.lifecycle)[0] ?? (body.lifecycle = {} as JsonObject);
       lifecycle.precondition = [
         ...blocks(lifecycle.precondition),
-        ...checks.map(([condition, problem]) => ({
-          // Terraform refuses a condition that refers to nothing, as one on filesha256("x") would.
-          condition: `\${${condition} && path.module != ""}`,
-          error_message: toTemplate([`${this.hook.node.path}: ${problem}`]),
-        })),
+        ...checks.map(([condition, problem]) => precondition(condition, `${this.hook.node.path}: ${problem}`)),
       ];
     });
   }
@@ -102,18 +99,6 @@ export class HookValues {
   checkSize(name: string, text: string): string {
     if (Buffer.byteLength(text) > MAX_VALUE_BYTES) this.hook.fail(`${name}: ${TOO_LARGE}`);
     return text;
-  }
-
-  private resolving(name: string, produce: (context: IResolveContext) => string): string {
-    return deferred((context) => {
-      try {
-        return produce(context);
-      } catch (error) {
-        const { message } = error as Error;
-        if (message.startsWith(this.hook.node.path)) throw error;
-        return this.hook.fail(`${name}: ${message}`);
-      }
-    }).toString();
   }
 }
 

@@ -1,0 +1,125 @@
+import { type Construct, TerraformResource, TerraformStack, Token } from "../framework";
+import { teardownSection } from "../lock/teardown";
+import { JOB_VERSION } from "../runtime/job";
+import { teardownProvisioners } from "../runtime/provisioners";
+import { StackHooks } from "../stack/hooks";
+import { declareInLockFile } from "../stack/lock-file";
+import type { JsonObject } from "../terraform/config";
+import { type CommandProps, renderCommand } from "./hooks/command";
+import { addressOf, type HookProps, HookResource, hookRun } from "./hooks/hook";
+import { refuseSkippedTeardown } from "./hooks/skipped-teardown";
+import { HookValues } from "./hooks/values";
+import { SafeConstruct } from "./safe-construct";
+import { Webhook } from "./webhook";
+
+/** The first version that runs provisioners in a `removed` block. */
+const OLDEST_TERRAFORM = 9;
+
+/** A resource, or a construct of this library that stands for one. */
+export type Guard =
+  TerraformResource | { readonly instance: TerraformResource } | { readonly resource: TerraformResource };
+
+/** What both kinds of {@link TeardownHook} take. */
+export interface TeardownProps extends HookProps {
+  /** The hook fires once before any of these is destroyed or replaced. For one firing each, make a hook for each. */
+  readonly guards: readonly [Guard, ...Guard[]];
+}
+
+/** Settings of a {@link TeardownHook} that posts to a webhook. */
+export interface TeardownWebhookProps extends TeardownProps {
+  /** The receiver. */
+  readonly webhook: Webhook;
+
+  /**
+   * Plain text, which may hold tokens.
+   * @default the construct's path and the word "fired"
+   */
+  readonly message?: string;
+
+  /** @hidden */
+  readonly command?: never;
+}
+
+/** Settings of a {@link TeardownHook} that runs a local command. */
+export interface TeardownCommandProps extends TeardownProps, CommandProps {
+  /** @hidden */
+  readonly webhook?: never;
+}
+
+/** Settings of a {@link TeardownHook}. */
+export type TeardownHookProps = TeardownWebhookProps | TeardownCommandProps;
+
+/**
+ * Posts to a webhook or runs a command before what it guards is destroyed or replaced, with the values that it had
+ * at its last apply. It also fires when it is deleted from the code.
+ */
+export class TeardownHook extends SafeConstruct {
+  /** The `terraform_data`. */
+  readonly resource: TerraformResource;
+
+  constructor(scope: Construct, id: string, props: TeardownHookProps) {
+    super(scope, id);
+    const guards = this.findGuards(props?.guards);
+    const run = hookRun(this, props);
+    const { path, onFailure } = run;
+    const values = new HookValues(this);
+    const ids = guards.map((guard) => guard.getStringAttribute("id"));
+    const attributes = {
+      ...(props.command && { "//": { reason: props.reason } }),
+      // An edit updates `input` in place. Only a change of IDs replaces the resource, which is what fires it.
+      input: {
+        ...this.renderAction(values, props),
+        guards: Object.fromEntries(guards.map((guard, index) => [addressOf(guard), ids[index]])),
+      },
+      triggers_replace: values.data("guards", ids, "sort"),
+    };
+    this.resource = new HookResource(this, "terraform_data", props, attributes, teardownProvisioners(run));
+    values.protect(this.resource);
+
+    StackHooks.of(this).requireTerraform(OLDEST_TERRAFORM);
+    refuseSkippedTeardown(this, this.resource, guards);
+    declareInLockFile(this, teardownSection, () => ({
+      address: addressOf(this.resource),
+      entry: { path, guards: guards.map(addressOf).sort(), action: hashAction(props), onFailure },
+    }));
+  }
+
+  private findGuards(guards: readonly Guard[] | undefined): TerraformResource[] {
+    if (!Array.isArray(guards) || guards.length === 0) this.fail("guards must list at least one resource.");
+    const resources = guards.map((guard, index) => {
+      const resource = [guard, guard?.instance, guard?.resource].find(TerraformResource.isTerraformResource);
+      if (!resource) this.fail(`guards[${index}] is not a resource. Terraform never destroys a data source.`);
+      if (TerraformStack.of(resource) !== TerraformStack.of(this)) {
+        this.fail(`${resource.node.path} is in another stack. Put the hook beside what it guards.`);
+      }
+      return resource;
+    });
+    return [...new Set(resources)];
+  }
+
+  private renderAction(values: HookValues, props: TeardownHookProps): JsonObject {
+    if ((props.webhook === undefined) === (props.command === undefined)) this.fail("give either webhook or command.");
+    if ("secretEnv" in props) this.fail("a secret would be stored until the teardown. Set it in the environment then.");
+    if (props.command !== undefined) {
+      const { argv, job } = renderCommand(this, values, props);
+      return { command: argv, job: values.data("env", { version: JOB_VERSION, ...job }) };
+    }
+    return {
+      command: [],
+      job: values.data("webhook", { version: JOB_VERSION, ...Webhook.job(this, props) }),
+      message: values.message(props.message ?? `${this.node.path} fired`),
+    };
+  }
+}
+
+/** Tokens are left out, because their encoding depends on the order in which the program made them. */
+function hashAction(props: TeardownHookProps): string {
+  const action = props.command ? [props.command, props.env] : [props.webhook, props.message];
+  const json = JSON.stringify(action, (_, value: unknown) => (Token.isUnresolved(value) ? literalPart(value) : value));
+  const { createHash }: typeof import("node:crypto") = require("node:crypto");
+  return createHash("sha256").update(json).digest("hex").slice(0, 12);
+}
+
+function literalPart(value: unknown): string {
+  return typeof value === "string" ? value.replace(/\$\{TfToken\[.*?\]\}|-\d\.\d+e\+\d{3}/g, "") : "";
+}
