@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
-import { DataResource, TerraformLocal, TerraformVariable } from "cdktf";
+import { DataResource, TerraformVariable } from "cdktf";
 import { AnsibleInventory } from "cdktf-safe-patterns";
 import fc from "fast-check";
 import { mustRun, tool } from "../support/tools";
@@ -51,16 +51,14 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.5/b
     expect(seen).toEqual({ ...data, list: ["{{ 7 * 7 }}", "plain"], late: `{{ ${late} }}` });
   });
 
-  test("an address that turns out empty or null fails the plan and names the host", async () => {
+  test.each(["", null])("an address that turns out to be %j fails the plan and names the host", async (value) => {
     const workspace = new Workspace({ binary });
     workspace.synth((stack) => {
-      const unset = new TerraformVariable(stack, "unset", { type: "string" });
-      unset.addOverride("default", null);
-      const stopped = { address: new TerraformLocal(stack, "empty", "").asString };
-      new AnsibleInventory(stack, "a", { hosts: { stopped } });
-      new AnsibleInventory(stack, "b", { hosts: { unset: { address: unset.stringValue } } });
+      const address = new TerraformVariable(stack, "address", { type: "string" });
+      address.addOverride("default", value);
+      new AnsibleInventory(stack, "inventory", { hosts: { stopped: { address: address.stringValue } } });
     });
     const { code, output } = await workspace.terraform(["plan"]);
-    expect([code, output.match(/^main\/[ab]: host "\w+" has no address/gm)?.length]).toEqual([1, 2]);
+    expect([code, output]).toEqual([1, expect.stringContaining('\nmain/inventory: host "stopped" has no address')]);
   });
 });
