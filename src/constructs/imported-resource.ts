@@ -7,6 +7,7 @@ import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
 import { asText, hasToken } from "../stack/text";
 import { blocks, isObject, type JsonObject } from "../terraform/config";
+import { USER_DATA } from "../terraform/user-data";
 import { SafeConstruct } from "./safe-construct";
 
 /** A generated resource class, such as `S3Bucket`. */
@@ -51,9 +52,6 @@ export interface ImportedResourcesProps<Type extends ResourceClass, Key extends 
   /** The arguments for one object. */
   readonly config: (key: NoInfer<Key>, importId: string) => NoInfer<ImportedConfig<Type>>;
 }
-
-/** Arguments that the provider erases when the configuration leaves them out, by their property names. */
-const USER_DATA = { userData: "user_data", userDataBase64: "user_data_base64" };
 
 const importsByStack = new WeakMap<StackHooks, ImportedResource<ResourceClass>[]>();
 
@@ -148,7 +146,7 @@ export class ImportedResource<Type extends ResourceClass> extends SafeConstruct 
     if (body.count !== undefined || body.for_each !== undefined) {
       this.fail("count and forEach cannot be used with one import ID. Use ImportedResource.many.");
     }
-    const userData = Object.entries(USER_DATA).flatMap(([property, name]) => (property in this.resource ? name : []));
+    const userData = USER_DATA.filter((name) => propertyName(name) in this.resource);
     if (userData.length > 0 && userData.every((name) => (body[name] ?? undefined) === undefined)) {
       const lifecycle = blocks(body.lifecycle)[0] ?? (body.lifecycle = {} as JsonObject);
       lifecycle.ignore_changes = joinIgnored(lifecycle.ignore_changes as string[] | "all" | undefined, userData);

@@ -42,6 +42,7 @@ export interface Shape {
   readonly element?: Shape;
   /** Absent for a block. */
   readonly attribute?: AttributeSchema;
+  readonly deprecated?: boolean;
 }
 
 const PLAIN: Shape = { kind: "plain" };
@@ -64,12 +65,13 @@ export function blockShape(block: BlockSchema, path: string): Shape {
   for (const [name, attribute] of Object.entries(block.attributes ?? {})) {
     const { type, nested_type: nested } = attribute;
     const shape = nested ? nest(nested.nesting_mode, blockShape(nested, `${path}.${name}`)) : typeShape(type);
-    fields[name] = { ...shape, attribute };
+    fields[name] = { ...shape, attribute, deprecated: attribute.deprecated };
   }
   for (const [name, nested] of Object.entries(block.block_types ?? {})) {
-    fields[name] = UNTYPED.test(`${path}.${name}`)
+    const shape = UNTYPED.test(`${path}.${name}`)
       ? PLAIN
       : nest(nested.nesting_mode, blockShape(nested.block, `${path}.${name}`), nested.max_items);
+    fields[name] = { ...shape, deprecated: nested.block.deprecated };
   }
   return { kind: "struct", fields };
 }

@@ -102,7 +102,7 @@ class StackTracker {
       for (const message of notices) {
         // The framework's CLI hides the app's stderr and prints the manifest's annotations.
         manifest.annotations.push({ constructPath: name, level: AnnotationMetadataEntryType.WARN, message });
-        console.error(`${name}: ${message}`);
+        if (process.env.CDKTF_CONTINUE_SYNTH_ON_ERROR_ANNOTATIONS === undefined) console.error(`${name}: ${message}`);
       }
     };
   }
