@@ -1,5 +1,5 @@
 import type { JsonObject } from "../terraform/config";
-import { isUniqueId } from "./companions";
+import { isUniqueId, plainType } from "./companions";
 import { type Difference, differences, identical, overlaps, plannedValue, UNKNOWN } from "./diff";
 import { type Action, actionOf, type ResourceChange, withoutKeys } from "./plan";
 import type { PlannedStack, Subject } from "./planned-stack";
@@ -146,10 +146,9 @@ function conflictsOf(stacks: readonly PlannedStack[]): Conflict[] {
 
 /** An ID with no ARN beside it may be a name, which an object in another stack's account can have too. */
 function objectKey(stack: PlannedStack, { type, change: { before } }: ResourceChange): string {
-  const sameType = type.replace(/^aws_default_/, "aws_").replace(/^aws_alb(?=_|$)/, "aws_lb");
   const { id, arn, region } = before!;
   const scope = arn || (isUniqueId(id) ? "" : [stack.name, region]);
-  return JSON.stringify([sameType, id ?? before, scope]);
+  return JSON.stringify([plainType(type), id ?? before, scope]);
 }
 
 function deletionsOf(stack: PlannedStack, allowDelete: readonly string[]): Deletion[] {

@@ -2,18 +2,17 @@
 // reads back what they did, and Terraform calls that drift. Here each is matched to the very entry that it made, so
 // that a port opened by hand beside them still shows.
 import { isObject, type JsonObject } from "../terraform/config";
-import { isEmpty } from "./diff";
+import type { Difference } from "./diff";
+import type { ResourceChange } from "./plan";
 import type { PlannedStack } from "./planned-stack";
 import type { Shape } from "./schema";
 
 interface Companion {
+  readonly stack: PlannedStack;
   readonly type: string;
   readonly values: JsonObject;
-}
-
-export interface Parent {
-  readonly type: string;
-  readonly values: JsonObject;
+  /** The attribute in which it names its parent. */
+  readonly key: string;
 }
 
 /** Whether `companion` made `entry` in `attribute`. */
@@ -24,16 +23,17 @@ const PROTOCOLS: Record<string, string> = { all: "-1", 1: "icmp", 6: "tcp", 17: 
 const protocol = (name: unknown): string => PROTOCOLS[String(name).toLowerCase()] ?? String(name).toLowerCase();
 
 const groupRule: Claim = (entry, rule, group, direction) => {
+  if (rule.security_group_id !== group.id || (rule.type ?? direction) !== direction) return false;
+  const name = protocol(entry.protocol);
+  if (name !== protocol(rule.ip_protocol ?? rule.protocol)) return false;
+  if (name !== "-1" && (entry.from_port !== (rule.from_port ?? 0) || entry.to_port !== (rule.to_port ?? 0)))
+    return false;
+  const list = SOURCES.find((each) => entriesOf(entry[each]).length > 0);
+  const source = list ? entriesOf(entry[list])[0] : group.id;
   const peer = rule.referenced_security_group_id ?? rule.source_security_group_id;
-  const sources = [rule.cidr_ipv4, rule.cidr_ipv6, rule.prefix_list_id, peer, rule.self && group.id];
-  const [source = group.id] = SOURCES.flatMap((name) => entry[name] ?? []);
   return (
-    rule.security_group_id === group.id &&
-    (rule.type ?? direction) === direction &&
-    protocol(entry.protocol) === protocol(rule.ip_protocol ?? rule.protocol) &&
-    (protocol(entry.protocol) === "-1" ||
-      ["from_port", "to_port"].every((port) => entry[port] === (rule[port] ?? 0))) &&
-    [...sources, ...SOURCES.flatMap((name) => rule[name] ?? [])].includes(source)
+    [rule.cidr_ipv4, rule.cidr_ipv6, rule.prefix_list_id, peer, rule.self && group.id].includes(source) ||
+    SOURCES.some((each) => entriesOf(rule[each]).includes(source))
   );
 };
 const route: Claim = (entry, values) =>
@@ -80,6 +80,8 @@ const WHOLE: Record<string, readonly string[]> = {
 
 /** These join two objects, and each then lists the other. */
 const LINK = /_(attachment|association|membership|accepter)$/;
+const TAG = "aws_ec2_tag";
+const LISTED = new Set([TAG, ...Object.keys(WHOLE), ...Object.values(ENTRIES).flatMap(Object.keys)]);
 const IDENTITIES = ["id", "arn", "name", "primary_network_interface_id"];
 
 /** Unlike a name, an ARN, a URL or a generated ID cannot also be that of an object of another type. */
@@ -87,73 +89,91 @@ export function isUniqueId(value: unknown): value is string {
   return typeof value === "string" && /^(arn|https?):|^[a-z-]+-[0-9a-f]{8,}$/.test(value);
 }
 
-/** The resources, in every stack that was planned, that name one of `parents`. */
-export class Companions {
-  private readonly byIdentity = new Map<unknown, (Companion & { readonly key: string; readonly stack: string })[]>();
+/** A resource that differs from the state. */
+export interface Refreshed {
+  readonly stack: PlannedStack;
+  /** From the state to what is really there. */
+  readonly drift: ResourceChange;
+  readonly differences: readonly Difference[];
+}
 
-  constructor(stacks: readonly PlannedStack[], parents: readonly Parent[]) {
-    for (const { values } of parents) {
-      for (const name of IDENTITIES) if (values[name]) this.byIdentity.set(values[name], []);
+/** The resources, in every stack that was planned, that name one that has drifted. */
+export class Companions {
+  private readonly byIdentity = new Map<unknown, Companion[]>();
+
+  constructor(stacks: readonly PlannedStack[], refreshed: readonly Refreshed[]) {
+    for (const { drift } of refreshed) {
+      for (const name of IDENTITIES) if (drift.change.after?.[name]) this.byIdentity.set(drift.change.after[name], []);
     }
-    if (parents.length === 0) return;
-    for (const stack of stacks) {
-      // A companion that has drifted reports that itself, so what it was counts as well as what it is.
-      for (const { type, mode, change } of [...stack.changes, ...(stack.plan.resource_drift ?? [])]) {
-        const values = change.before;
-        if (!values || mode !== "managed") continue;
-        for (const key in values) {
-          const value = values[key];
-          if (!value) continue;
-          for (const item of Array.isArray(value) ? value : [value]) {
-            this.byIdentity.get(item)?.push({ type, values, key, stack: stack.name });
-          }
-        }
+    const prefixes = [...new Set(refreshed.map(({ drift }) => `${plainType(drift.type)}_`))];
+    const mayBeCompanion = new Map<string, boolean>();
+    const add = (stack: PlannedStack, { type, change: { before: values } }: ResourceChange): void => {
+      if (!mayBeCompanion.has(type)) {
+        mayBeCompanion.set(
+          type,
+          LISTED.has(type) || LINK.test(type) || prefixes.some((start) => type.startsWith(start)),
+        );
       }
-    }
+      if (!values || !mayBeCompanion.get(type)) return;
+      for (const key in values) {
+        const value = values[key];
+        if (typeof value === "string") this.byIdentity.get(value)?.push({ stack, type, values, key });
+        else if (Array.isArray(value))
+          for (const item of value) this.byIdentity.get(item)?.push({ stack, type, values, key });
+      }
+    };
+    for (const stack of stacks) for (const resource of stack.changes) add(stack, resource);
+    // A companion that has drifted reports that itself, so what it was counts as well as what it is.
+    for (const { stack, drift } of refreshed) add(stack, drift);
   }
 
-  /** How the companions of `parent` account for its `attribute`. */
-  of(stack: PlannedStack, parent: Parent, attribute: string, shape: Shape): Claims {
-    const type = parent.type.replace("aws_default_", "aws_");
+  /** How the companions of `parent` account for its `attribute`. Undefined when it has none. */
+  of({ stack, drift: parent }: Refreshed, attribute: string, shape: Shape): Claims | undefined {
+    const type = plainType(parent.type);
     const noun = type.slice(type.lastIndexOf("_") + 1);
-    const identities = IDENTITIES.map((name) => parent.values[name]);
-    // Another stack may be another account, with a role or a table of the same name.
-    const companions = [...new Set(identities)].flatMap((identity) =>
-      (this.byIdentity.get(identity) ?? []).filter(
-        (other) =>
-          other.type !== parent.type &&
-          (isUniqueId(identity) || (other.key.includes(noun) && (other.stack === stack.name || noun === "bucket"))),
-      ),
-    );
-    const names = shape.kind === "set" ? [] : [`${type}_${attribute}`, `${type}_${attribute}_configuration`];
+    const real = parent.change.after!;
+    const identities = IDENTITIES.map((name) => real[name]);
+    // A user may have the name of a role, and so may a role in another stack's account.
+    const namesParent = ({ key, stack: other }: Companion): boolean =>
+      key.includes(noun) && (other === stack || noun === "bucket");
+    const companions: Companion[] = [];
+    for (const identity of new Set(identities)) {
+      for (const other of this.byIdentity.get(identity) ?? []) {
+        if (other.type !== parent.type && (isUniqueId(identity) || namesParent(other))) companions.push(other);
+      }
+    }
+    if (companions.length === 0) return undefined;
+
     const claims = ENTRIES[`${type}.${attribute}`];
+    const isTags = attribute === "tags" || attribute === "tags_all";
     const makers = companions.filter((other) =>
-      claims
-        ? other.type in claims
-        : attribute.startsWith("tags")
-          ? other.type === "aws_ec2_tag"
-          : LINK.test(other.type),
+      claims ? other.type in claims : isTags ? other.type === TAG : LINK.test(other.type),
     );
-    const isClaimed = (entry: unknown): boolean =>
-      makers.some(({ type, values }) => {
-        if (claims) return claims[type]!(entry as JsonObject, values, parent.values, attribute);
+    const makerOf = (entry: unknown): Companion | undefined =>
+      makers.find(({ type, values }) => {
+        if (claims) return claims[type]!(entry as JsonObject, values, real, attribute);
         const ids = isObject(entry) ? Object.values(entry).filter(isUniqueId) : [entry];
         return ids.some(
-          (id) => typeof id === "string" && !identities.includes(id) && Object.values(values).includes(id),
+          (id) => id && typeof id === "string" && !identities.includes(id) && Object.values(values).includes(id),
         );
       });
+    const names = claims || shape.kind === "set" ? [] : [`${type}_${attribute}`, `${type}_${attribute}_configuration`];
     return {
-      isWhole:
-        !claims && companions.some((other) => names.includes(other.type) || WHOLE[other.type]?.includes(attribute)),
-      madeBy: (value) => entriesOf(value).flatMap((entry) => (isClaimed(entry) ? makers[0]!.type : []))[0],
+      isWhole: companions.some((other) => names.includes(other.type) || WHOLE[other.type]?.includes(attribute)),
+      madeBy: (value) => entriesOf(value).map(makerOf).find(Boolean)?.type,
       without: (value) => {
-        if (Array.isArray(value)) return entriesOf(value).filter((entry) => !isClaimed(entry));
-        if (!isObject(value)) return isClaimed(value) ? undefined : value;
+        if (Array.isArray(value)) return entriesOf(value).filter((entry) => !makerOf(entry));
+        if (!isObject(value)) return value && makerOf(value) ? undefined : value;
         const isOwn = ([key]: [string, unknown]): boolean => !makers.some(({ values }) => values.key === key);
         return Object.fromEntries(Object.entries(value).filter(isOwn));
       },
     };
   }
+}
+
+/** `aws_default_vpc` and `aws_vpc` manage one kind of object, and so do `aws_alb` and `aws_lb`. */
+export function plainType(type: string): string {
+  return type.replace(/^aws_default_/, "aws_").replace(/^aws_alb(?=_|$)/, "aws_lb");
 }
 
 export interface Claims {
@@ -167,11 +187,17 @@ export interface Claims {
 
 /** The entries of a list. The provider merges the sources that share a port into one rule, which this undoes. */
 export function entriesOf(list: unknown): unknown[] {
-  return (Array.isArray(list) ? list : []).flatMap((entry: unknown) => {
-    if (!isObject(entry) || !("cidr_blocks" in entry && "self" in entry)) return [entry];
-    const bare = { ...entry, ...Object.fromEntries(SOURCES.map((name) => [name, []])), self: false };
-    const sources = SOURCES.flatMap((name) => entriesOf(entry[name]).map((source) => ({ ...bare, [name]: [source] })));
-    const rules = entry.self ? [...sources, { ...bare, self: true }] : sources;
-    return isEmpty(rules) ? [entry] : rules;
-  });
+  if (!Array.isArray(list)) return [];
+  return list.some(hasManySources) ? list.flatMap((entry) => (hasManySources(entry) ? split(entry) : [entry])) : list;
+}
+
+function hasManySources(rule: unknown): rule is JsonObject {
+  if (!isObject(rule) || !("cidr_blocks" in rule && "self" in rule)) return false;
+  return SOURCES.reduce((sum, name) => sum + entriesOf(rule[name]).length, Number(rule.self)) > 1;
+}
+
+function split(rule: JsonObject): JsonObject[] {
+  const bare = { ...rule, ...Object.fromEntries(SOURCES.map((name) => [name, []])), self: false };
+  const rules = SOURCES.flatMap((name) => entriesOf(rule[name]).map((source) => ({ ...bare, [name]: [source] })));
+  return rule.self ? [...rules, { ...bare, self: true }] : rules;
 }

@@ -16,7 +16,8 @@ export interface Difference {
 export function plannedValue({ after, after_unknown }: Change): JsonObject | null {
   const fill = (value: unknown, unknown: unknown): unknown => {
     if (unknown === true) return UNKNOWN;
-    if (Array.isArray(value)) return value.map((item, index) => fill(item, valueAt(unknown, [index])));
+    if (isEmpty(unknown)) return value;
+    if (Array.isArray(value)) return value.map((item, index) => fill(item, child(unknown, index)));
     if (!isObject(value) || !isObject(unknown)) return value;
     const filled = Object.entries(unknown).map(([key, mark]) => [key, fill(value[key], mark)]);
     return { ...value, ...Object.fromEntries(filled) };
@@ -25,10 +26,13 @@ export function plannedValue({ after, after_unknown }: Change): JsonObject | nul
 }
 
 export function valueAt(value: unknown, path: Path): unknown {
-  return path.reduce<unknown>((parent, key) => {
-    if (parent instanceof Code) return parent;
-    return typeof parent === "object" && parent && Object.hasOwn(parent, key) ? (parent as JsonObject)[key] : undefined;
-  }, value);
+  return path.reduce(child, value);
+}
+
+/** All that is inside an unknown value is unknown. */
+function child(parent: unknown, key: string | number): unknown {
+  if (parent instanceof Code) return parent;
+  return typeof parent === "object" && parent && Object.hasOwn(parent, key) ? (parent as JsonObject)[key] : undefined;
 }
 
 /** Whether one path is the other, or leads to it. */
@@ -68,33 +72,45 @@ function withoutLayout(text: string): string {
 
 /** Quick, and strict. Most attributes of a changed resource have not changed. */
 export function identical(a: unknown, b: unknown): boolean {
-  return a === b || (typeof a === "object" && typeof b === "object" && JSON.stringify(a) === JSON.stringify(b));
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => identical(item, b[index]));
+  }
+  for (const key in a) if (!identical((a as JsonObject)[key], (b as JsonObject)[key])) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
+}
+
+/** Whether the fingerprints are equal. */
+export function same(a: unknown, b: unknown, shape: Shape): boolean {
+  if (Array.isArray(a) && Array.isArray(b) && a.length !== b.length) return false;
+  return identical(a, b) || fingerprint(a, shape) === fingerprint(b, shape);
 }
 
 /** Where two values really differ. It goes into structs, maps and single blocks; a list is one value. */
 export function differences(before: unknown, after: unknown, shape: Shape, path: Path = []): Difference[] {
-  if (shape.kind !== "struct" && identical(before, after)) return [];
-  const found: Difference[] = [];
   const keys = keysToEnter(before, after, shape);
-  if (!keys) return fingerprint(before, shape) === fingerprint(after, shape) ? [] : [{ path, shape, before, after }];
+  if (!keys) return same(before, after, shape) ? [] : [{ path, shape, before, after }];
+  const found: Difference[] = [];
   for (const key of keys) {
-    const a = (before as JsonObject | null)?.[key];
-    const b = (after as JsonObject | null)?.[key];
-    if (a === b) continue;
-    const child = childShape(shape, key, a ?? b);
+    const [a, b] = [child(before, key), child(after, key)];
+    if (identical(a, b)) continue;
+    const inner = childShape(shape, key, a ?? b);
     // A tag with an empty value is still a tag.
     if (shape.kind === "map" && (a === undefined || b === undefined)) {
-      found.push({ path: [...path, key], shape: child, before: valueAt(before, [key]), after: valueAt(after, [key]) });
-    } else found.push(...differences(a, b, child, [...path, key]));
+      found.push({ path: [...path, key], shape: inner, before: a, after: b });
+    } else if (!isEmpty(a) || !isEmpty(b)) found.push(...differences(a, b, inner, [...path, key]));
   }
-  return keys.includes("tags_all") ? found.filter((difference) => !repeatsTag(difference, found, path.length)) : found;
+  return shape.kind === "struct" ? found.filter((difference) => !repeatsTag(difference, found, path.length)) : found;
 }
 
 function keysToEnter(before: unknown, after: unknown, { kind }: Shape): Path | undefined {
   if (before instanceof Code || after instanceof Code) return undefined;
   if (kind === "map" || (kind === "struct" && before && after)) {
-    const known = (before ?? {}) as JsonObject;
-    return [...Object.keys(known), ...Object.keys(after ?? {}).filter((key) => !Object.hasOwn(known, key))];
+    const keys = Object.keys(before ?? {});
+    for (const key in after as object) if (!Object.hasOwn(before ?? {}, key)) keys.push(key);
+    return keys;
   }
   const isOneBlock = (value: unknown): boolean => Array.isArray(value) && value.length === 1 && isObject(value[0]);
   return kind === "single" && isOneBlock(before) && isOneBlock(after) ? [0] : undefined;

@@ -1,7 +1,18 @@
 // Three values tell the story of an attribute: what the state holds, what is really there, and what is planned.
 import type { JsonObject } from "../terraform/config";
-import { Companions, entriesOf } from "./companions";
-import { type Difference, differences, fingerprint, isEmpty, overlaps, plannedValue, UNKNOWN, valueAt } from "./diff";
+import { Companions, entriesOf, type Refreshed } from "./companions";
+import {
+  type Difference,
+  differences,
+  fingerprint,
+  identical,
+  isEmpty,
+  overlaps,
+  plannedValue,
+  same,
+  UNKNOWN,
+  valueAt,
+} from "./diff";
 import { type Action, actionOf, type Path, type ResourceChange, withoutKeys } from "./plan";
 import type { PlannedStack, Subject } from "./planned-stack";
 import { type Advice, type NoCode, ResourceView, type Value } from "./resource-view";
@@ -62,16 +73,20 @@ export interface DriftOptions {
 /** Values that only the provider sets mostly move by themselves. These move because someone acted. */
 const TELLTALES = new Set(["aws_instance.instance_state", "aws_lambda_function.code_sha256"]);
 
-interface Refreshed {
-  readonly stack: PlannedStack;
-  /** From the state to what is really there. */
-  readonly drift: ResourceChange;
-  readonly differences: Difference[];
+/** A difference that is drift. */
+interface Judged {
+  readonly found: Difference;
+  /** What the plan has at its path. */
+  readonly target: unknown;
+  readonly isLeftAlone: boolean;
+  /** For a list, less what companions made. */
+  readonly entries?: EntryChanges;
+  readonly managedBy?: string;
 }
 
-/** What is left of a change when the part that companions made is taken away. */
-interface OwnChange extends Difference {
-  readonly managedBy?: string;
+interface EntryChanges {
+  readonly added: unknown[];
+  readonly removed: unknown[];
 }
 
 export function findDrift(stacks: readonly PlannedStack[], options: DriftOptions): Drift {
@@ -83,8 +98,7 @@ export function findDrift(stacks: readonly PlannedStack[], options: DriftOptions
       return after && found.length === 0 ? [] : { stack, drift, differences: found };
     }),
   );
-  const parents = refreshed.map(({ drift }) => ({ type: drift.type, values: drift.change.before! }));
-  const finder = new DriftFinder(new Companions(stacks, parents), options);
+  const finder = new DriftFinder(new Companions(stacks, refreshed), options);
   for (const stack of stacks) {
     const own = new Map(refreshed.filter((each) => each.stack === stack).map((each) => [each.drift.address, each]));
     for (const planned of stack.changes) {
@@ -118,79 +132,80 @@ class DriftFinder implements Drift {
 
   private addDeleted({ stack, drift }: Refreshed, action?: Action): void {
     const subject = stack.subject(drift.address);
-    if ((action && action !== "create") || this.isIgnored(subject, drift.type, [""])) return;
+    if ((action && action !== "create") || this.isIgnored(stack, drift, () => [""])) return;
     this.drifted.push({ ...subject, deleted: true, outcome: action ? "recreate" : "unknown", changes: [] });
   }
 
   private addChanged(refreshed: Refreshed, planned?: ResourceChange): void {
     const { stack, drift } = refreshed;
-    const subject = stack.subject(drift.address);
-    const view = new ResourceView(stack, drift, planned ? [drift, planned] : [drift]);
     const next = planned ? plannedValue(planned.change) : null;
-    const action = planned && actionOf(planned.change);
-    const changes: DriftChange[] = [];
-    const keep: Path[] = [];
-    const revert: Path[] = [];
+    const view = new ResourceView(stack, drift, planned ? [drift, planned] : [drift]);
+    const reported: { readonly found: Difference; readonly change: DriftChange }[] = [];
     for (const found of refreshed.differences) {
-      const { path, shape } = found;
-      const readOnly = view.isReadOnly(path);
-      if (readOnly && !this.options.readOnly && !TELLTALES.has(`${drift.type}.${path[0]}`)) continue;
-      const target = valueAt(next, path);
-      const isSet = stack.expression(drift.address, path) !== undefined;
-      const isLeftAlone = !next || (target === UNKNOWN ? !isSet : keeps(target, found));
-      if (next && isLeftAlone && !readOnly && codeAgrees(stack, drift, found)) continue;
-      const own: OwnChange | undefined = isLeftAlone ? this.withoutCompanions(refreshed, found) : found;
-      if (!own) continue;
-      const [property, attribute] = [view.name(path), view.name(path, true)];
-      if (this.isIgnored(subject, drift.type, [property, attribute, path.join(".")])) continue;
-      const entries = entryChanges(own);
-      const { managedBy } = own;
-      const wasMadeHere = managedBy !== undefined || !stack.isAdopted(drift.address);
-      if (isLeftAlone && !isSet && wasMadeHere && entries?.added.length === 0) {
-        this.shrunk.push({ ...subject, property });
-        continue;
-      }
-      const outcome = outcomeOf(action, isLeftAlone || readOnly);
-      const noCode = managedBy ? "companions" : view.noCode(path, found.after);
-      const ignoredByLifecycle = stack.ignoredChanges(drift)?.some((ignored) => overlaps(ignored, path)) || undefined;
-      const showEntry = (entry: unknown): Value => view.entry(entry, found);
-      changes.push({
-        property,
-        attribute,
-        outcome,
-        was: view.value(found.before, found),
-        now: view.value(found.after, found),
-        added: entries?.added.map(showEntry),
-        removed: entries?.removed.map(showEntry),
-        next: outcome === "revert" && !same(target, found.before, shape) ? view.value(target, found) : undefined,
-        forcesReplacement: planned?.change.replace_paths?.some((forcing) => overlaps(forcing, path)) || undefined,
-        ignoredByLifecycle,
-        noCode,
-        managedBy,
-      });
-      if (noCode || outcome === "delete") continue;
-      keep.push(path);
-      if (outcome === "accept" && !ignoredByLifecycle && canBeSetBack(found)) revert.push(path);
+      const real = this.judge(refreshed, found, next, view);
+      if (real) reported.push({ found, change: describe(refreshed, real, planned, view) });
     }
-    if (changes.length === 0) return;
+    if (reported.length === 0) return;
+    const writable = reported.filter(({ change }) => !change.noCode && change.outcome !== "delete");
+    const accepted = writable.filter(
+      ({ found, change }) => change.outcome === "accept" && !change.ignoredByLifecycle && canBeSetBack(found),
+    );
+    const paths = (list: typeof reported): Path[] => list.map(({ found }) => found.path);
     this.drifted.push({
-      ...subject,
+      ...stack.subject(drift.address),
       deleted: false,
-      changes,
-      ...view.advice(keep, drift.change.after!, next),
-      revert: view.code(revert, drift.change.before!, next),
+      changes: reported.map(({ change }) => change),
+      ...view.advice(paths(writable), drift.change.after!, next),
+      revert: view.code(paths(accepted), drift.change.before!, next),
     });
   }
 
-  private withoutCompanions({ stack, drift }: Refreshed, found: Difference): OwnChange | undefined {
+  /** Undefined for a difference that is no drift, or that the user does not want to hear of. */
+  private judge(
+    refreshed: Refreshed,
+    found: Difference,
+    next: JsonObject | null,
+    view: ResourceView,
+  ): Judged | undefined {
+    const { stack, drift } = refreshed;
+    const { path } = found;
+    const isReadOnly = view.isReadOnly(path);
+    if (isReadOnly && !this.options.readOnly && !TELLTALES.has(`${drift.type}.${path[0]}`)) return undefined;
+    const target = valueAt(next, path);
+    const isSet = (): boolean => stack.expression(drift.address, path) !== undefined;
+    const isLeftAlone = !next || isReadOnly || (target === UNKNOWN ? !isSet() : keeps(target, found));
+    const own = isLeftAlone ? this.withoutCompanions(refreshed, found) : { part: found };
+    if (!own || (next && isLeftAlone && !isReadOnly && codeAgrees(stack, drift, found))) return undefined;
+    if (this.isIgnored(stack, drift, () => [view.name(path), view.name(path, true), path.join(".")])) return undefined;
+
+    const { managedBy } = own;
+    const entries = entryChanges(own.part);
+    // What an adopted object came with may be all that it has. Any other got its entries from an apply.
+    if (isLeftAlone && entries?.added.length === 0 && !isSet() && (managedBy || !stack.isAdopted(drift.address))) {
+      this.shrunk.push({ ...stack.subject(drift.address), property: view.name(path) });
+      return undefined;
+    }
+    return { found, target, isLeftAlone, entries, managedBy };
+  }
+
+  private withoutCompanions(
+    refreshed: Refreshed,
+    found: Difference,
+  ): { part: Difference; managedBy?: string } | undefined {
+    const { stack, drift } = refreshed;
     const attribute = String(found.path[0]);
     const [stored, real] = [drift.change.before![attribute], drift.change.after![attribute]];
-    const shape = childShape(stack.shape(drift.type), attribute, real ?? stored);
-    const claims = this.companions.of(stack, { type: drift.type, values: drift.change.after! }, attribute, shape);
+    const claims = this.companions.of(
+      refreshed,
+      attribute,
+      childShape(stack.shape(drift.type), attribute, real ?? stored),
+    );
+    if (!claims) return { part: found };
+    if (claims.isWhole) return undefined;
     const [before, after] = [stored, real].map((value) => valueAt(claims.without(value), found.path.slice(1)));
-    const isTheirs = after === undefined && found.after !== undefined;
-    if (claims.isWhole || isTheirs || (found.path.length === 1 && same(before, after, found.shape))) return undefined;
-    return { ...found, before, after, managedBy: claims.madeBy(real) ?? claims.madeBy(stored) };
+    const isTheirs = after === undefined && (found.after !== undefined || before === undefined);
+    if (isTheirs || (found.path.length === 1 && same(before, after, found.shape))) return undefined;
+    return { part: { ...found, before, after }, managedBy: claims.madeBy(real) ?? claims.madeBy(stored) };
   }
 
   private addPending(stack: PlannedStack, planned: ResourceChange, refreshed?: Refreshed): void {
@@ -211,18 +226,45 @@ class DriftFinder implements Drift {
     });
   }
 
-  private isIgnored({ path, address }: Subject, type: string, properties: readonly string[]): boolean {
+  private isIgnored(stack: PlannedStack, { address, type }: ResourceChange, properties: () => string[]): boolean {
     const isIgnored = this.options.ignore?.some((rule) => {
       const split = rule.lastIndexOf("#");
       const [resource, property] = [split < 0 ? "*" : rule.slice(0, split), rule.slice(split + 1)];
+      const names = [stack.subject(address).path ?? address, address, withoutKeys(address), type];
       return (
-        [path ?? address, address, withoutKeys(address), type].some((name) => matches(resource, name)) &&
-        properties.some((name) => ["", ".*", "[*"].some((inside) => matches(property + inside, name)))
+        names.some((name) => matches(resource, name)) &&
+        properties().some((name) => ["", ".*", "[*"].some((inside) => matches(property + inside, name)))
       );
     });
     if (isIgnored) this.ignored++;
     return isIgnored ?? false;
   }
+}
+
+function describe(
+  { stack, drift }: Refreshed,
+  judged: Judged,
+  planned: ResourceChange | undefined,
+  view: ResourceView,
+): DriftChange {
+  const { found, target, entries, managedBy } = judged;
+  const outcome = outcomeOf(planned && actionOf(planned.change), judged.isLeftAlone);
+  const isAmong = (paths?: readonly Path[]): true | undefined =>
+    paths?.some((path) => overlaps(path, found.path)) || undefined;
+  return {
+    property: view.name(found.path),
+    attribute: view.name(found.path, true),
+    outcome,
+    was: view.value(found.before, found),
+    now: view.value(found.after, found),
+    added: entries?.added.map((entry) => view.entry(entry, found)),
+    removed: entries?.removed.map((entry) => view.entry(entry, found)),
+    next: outcome === "revert" && !same(target, found.before, found.shape) ? view.value(target, found) : undefined,
+    forcesReplacement: isAmong(planned?.change.replace_paths),
+    ignoredByLifecycle: isAmong(stack.ignoredChanges(drift)),
+    noCode: managedBy ? "companions" : view.noCode(found.path, found.after),
+    managedBy,
+  };
 }
 
 function outcomeOf(action: Action | undefined, isLeftAlone: boolean): Outcome {
@@ -231,12 +273,8 @@ function outcomeOf(action: Action | undefined, isLeftAlone: boolean): Outcome {
   return action === undefined ? "unknown" : isLeftAlone ? "accept" : "revert";
 }
 
-function same(a: unknown, b: unknown, shape: Shape): boolean {
-  return fingerprint(a, shape) === fingerprint(b, shape);
-}
-
 /** What a list gained and lost. Undefined for any other value, and for a list that only changed its order. */
-function entryChanges({ before, after, shape }: Difference): { added: unknown[]; removed: unknown[] } | undefined {
+function entryChanges({ before, after, shape }: Difference): EntryChanges | undefined {
   if (shape.kind !== "list" && shape.kind !== "set") return undefined;
   const [added, removed] = [missingFrom(before, after, shape), missingFrom(after, before, shape)];
   return added.length + removed.length > 0 ? { added, removed } : undefined;
@@ -250,6 +288,7 @@ function missingFrom(list: unknown, entries: unknown, shape: Shape): unknown[] {
 
 /** Whether the planned value leaves the change in place. A list may have other edits beside it. */
 function keeps(target: unknown, found: Difference): boolean {
+  if (identical(target, found.after)) return true;
   const entries = entryChanges(found);
   if (!entries) return same(target, found.after, found.shape) && (target === undefined) === (found.after === undefined);
   const gone = (list: unknown[]): number => missingFrom(target, list, found.shape).length;

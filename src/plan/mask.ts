@@ -29,9 +29,13 @@ export function mask(
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, child(key, item)]));
 }
 
+export function hasMark(mark: unknown): boolean {
+  return mark === true || (typeof mark === "object" && mark !== null && Object.values(mark).some(hasMark));
+}
+
 /** Elements move between the sides of a change, so a mark on one element of a list holds for all. */
 export function marksUnder(marks: readonly unknown[], key: string | number): unknown[] {
-  return marks.flatMap((mark) => (isObject(mark) ? [mark[key]] : mark));
+  return marks.length === 0 ? [] : marks.flatMap((mark) => (isObject(mark) ? [mark[key]] : mark));
 }
 
 /** The values of sensitive variables. Providers copy them to places that carry no mark, such as `tags_all`. */

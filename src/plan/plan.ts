@@ -80,5 +80,5 @@ export function actionOf({ actions }: Change): Action {
 
 /** `module.a["x"].aws_vpc.b[0]` gives `module.a.aws_vpc.b`. */
 export function withoutKeys(address: string): string {
-  return address.replace(/\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]/g, "");
+  return !address.includes("[") ? address : address.replace(/\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]/g, "");
 }

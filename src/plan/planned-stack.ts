@@ -13,6 +13,8 @@ export interface Subject {
   readonly path?: string;
 }
 
+/** The main resource of a construct has this ID. */
+const MAIN = "/Default";
 const UNKNOWN_RESOURCE: Shape = { kind: "struct" };
 
 /** A plan, with what else is known of its stack. For a saved plan that may be nothing. */
@@ -25,7 +27,7 @@ export class PlannedStack {
   private readonly shapes = new Map<string, Shape>();
   private readonly adopted: Set<string>;
   private configs?: Map<string, ResourceConfig>;
-  private constructs?: Set<string>;
+  private constructs?: Set<unknown>;
 
   /** `code` is the content of cdk.tf.json. */
   constructor(
@@ -55,25 +57,26 @@ export class PlannedStack {
 
   subject(address: string): Subject {
     const path = this.constructPath(address);
-    return { stack: this.name, address, path: path?.replace(/\/Default$/, "") };
+    return { stack: this.name, address, path: path?.endsWith(MAIN) ? path.slice(0, -MAIN.length) : path };
   }
 
-  /** The main resource of a construct has the ID "Default". */
   isMainResource(address: string): boolean {
-    return this.constructPath(address)?.endsWith("/Default") ?? false;
+    return this.constructPath(address)?.endsWith(MAIN) ?? false;
   }
 
   /** Whether it is the main resource of a construct, or sits beside or below one. */
   isInsideConstruct(address: string): boolean {
     this.constructs ??= new Set(
-      this.changes.flatMap((each) => (this.isMainResource(each.address) ? this.subject(each.address).path! : [])),
+      Object.values(this.code.resource ?? {})
+        .flatMap((bodies) => Object.values(bodies).map(pathOf))
+        .filter((path) => path?.endsWith(MAIN)),
     );
     const ids = this.constructPath(address)?.split("/") ?? [];
-    return ids.some((_, end) => end > 1 && this.constructs!.has(ids.slice(0, end).join("/")));
+    return ids.some((_, end) => end > 1 && this.constructs!.has(ids.slice(0, end).join("/") + MAIN));
   }
 
   isAdopted(address: string): boolean {
-    return this.adopted.has(withoutKeys(address));
+    return this.adopted.size > 0 && this.adopted.has(withoutKeys(address));
   }
 
   /** Plan JSON leaves out `lifecycle`, so this is undefined inside a module, and without the code. */
@@ -106,8 +109,7 @@ export class PlannedStack {
   }
 
   private constructPath(address: string): string | undefined {
-    const path = valueAt(this.body(address), ["//", "metadata", "path"]);
-    return typeof path === "string" ? path : undefined;
+    return pathOf(this.body(address));
   }
 
   private body(address: string): JsonObject | undefined {
@@ -115,6 +117,10 @@ export class PlannedStack {
     const body = valueAt(this.code, first === "module" ? [first, second] : ["resource", first, second]);
     return isObject(body) ? body : undefined;
   }
+}
+
+function pathOf(body: unknown): string | undefined {
+  return (body as { "//"?: { metadata?: { path?: string } } } | undefined)?.["//"]?.metadata?.path;
 }
 
 /** In `expressions`, a block holds more expressions. An argument holds its value or what it refers to. */

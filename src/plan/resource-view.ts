@@ -1,6 +1,6 @@
 import type { JsonObject } from "../terraform/config";
 import { type Difference, isEmpty, UNKNOWN, valueAt } from "./diff";
-import { markedSecrets, marksUnder, mask } from "./mask";
+import { hasMark, markedSecrets, marksUnder, mask } from "./mask";
 import type { Path, ResourceChange } from "./plan";
 import { isBlockBody, type PlannedStack } from "./planned-stack";
 import { childShape, isReadOnly, type Shape } from "./schema";
@@ -43,18 +43,15 @@ export class Value {
 /** Names and values of one resource, as a report may show them. No value reaches a report by another way. */
 export class ResourceView {
   private readonly shape: Shape;
-  private readonly marks: unknown[];
-  private readonly secrets: readonly string[];
+  private secrecy?: { readonly marks: unknown[]; readonly secrets: readonly string[] };
 
   /** `entries` are all that the plan says of the resource. A mark in any of them holds for every value. */
   constructor(
     private readonly stack: PlannedStack,
     private readonly resource: ResourceChange,
-    entries: readonly ResourceChange[] = [resource],
+    private readonly entries: readonly ResourceChange[] = [resource],
   ) {
     this.shape = stack.shape(resource.type);
-    this.marks = entries.flatMap(({ change }) => [change.before_sensitive, change.after_sensitive]);
-    this.secrets = [...stack.secrets, ...entries.flatMap(({ change }) => markedSecrets(change))];
   }
 
   /** `rootBlockDevice.volumeSize`, or inside a module, where the code is HCL, `root_block_device.volume_size`. */
@@ -99,6 +96,7 @@ export class ResourceView {
    * whole, so that it can be pasted over the one in the code.
    */
   code(paths: readonly Path[], wanted: JsonObject, planned: JsonObject | null): string | undefined {
+    if (paths.length === 0) return undefined;
     // A tag in `tags` overrules a default tag.
     const tagged = paths.filter((path) => path[0] === "tags_all" && path.length === 2);
     const tags = Object.fromEntries(tagged.map((path) => [path[1], valueAt(wanted, path)]));
@@ -111,7 +109,7 @@ export class ResourceView {
       const value = merge(current, planned?.[name], shape, under(targets, name), expressions?.[name]);
       return `${propertyName(name)}: ${literal(this.masked(value, [name], shape), shape)},`;
     });
-    return lines.join("\n") || undefined;
+    return lines.join("\n");
   }
 
   private place(): Place {
@@ -131,10 +129,22 @@ export class ResourceView {
   }
 
   private masked(value: unknown, path: Path, shape: Shape): unknown {
+    const { marks: all, secrets } = (this.secrecy ??= this.readSecrecy());
     const paths = path[0] === "tags_all" || path[0] === "tags" ? tagPaths(path) : [path];
-    const marks = paths.flatMap((each) => each.reduce(marksUnder, this.marks));
+    const marks = all.length > 0 ? paths.flatMap((each) => each.reduce(marksUnder, all)) : all;
     const isInsideSecret = this.shapesAlong(path).some(({ attribute }) => attribute?.sensitive);
-    return mask(value, shape, [...marks, isInsideSecret], this.secrets);
+    return mask(value, shape, isInsideSecret ? [true] : marks, secrets);
+  }
+
+  private readSecrecy(): NonNullable<ResourceView["secrecy"]> {
+    const marked = this.entries.filter(
+      ({ change }) => hasMark(change.before_sensitive) || hasMark(change.after_sensitive),
+    );
+    if (marked.length === 0) return { marks: [], secrets: this.stack.secrets };
+    return {
+      marks: marked.flatMap(({ change }) => [change.before_sensitive, change.after_sensitive]),
+      secrets: [...this.stack.secrets, ...marked.flatMap(({ change }) => markedSecrets(change))],
+    };
   }
 }
 

@@ -14,6 +14,7 @@ export class Code {
 
 const RESERVED = new Set(["self", "build", "node", "system", "software", "tfResourceType", "importFrom", "moveTo"]);
 const LINE_WIDTH = 80;
+const propertyNames = new Map<string, string>();
 
 export function camelCase(name: string): string {
   return name
@@ -26,7 +27,12 @@ export function camelCase(name: string): string {
 
 /** `vpc_id` gives `vpcId`, `self` gives `selfAttribute`, and `get_password_data` gives `fetchPasswordData`. */
 export function propertyName(terraformName: string): string {
-  const name = camelCase(terraformName);
+  let name = propertyNames.get(terraformName);
+  if (name === undefined) propertyNames.set(terraformName, (name = avoidReserved(camelCase(terraformName))));
+  return name;
+}
+
+function avoidReserved(name: string): string {
   if (RESERVED.has(name)) return `${name}Attribute`;
   return name === "equals" ? "equalTo" : name.replace(/^get(?=[A-Za-z])/, "fetch");
 }

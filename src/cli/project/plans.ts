@@ -67,7 +67,7 @@ export class Plans {
       // A saved plan is still worth reading on a machine with no Terraform, or no access to the backend.
       const schemas = await this.terraforms
         .get(stack)
-        ?.schemas()
+        ?.schemasOf([...new Set(stack.changes.map(({ type }) => type))].sort())
         .catch((error) => (this.options.plan === undefined ? Promise.reject(error) : undefined));
       if (schemas) stack.useSchemas(schemas);
       else this.notes.push(NO_SCHEMA);

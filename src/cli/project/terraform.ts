@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "nod
 import * as path from "node:path";
 import { redact, secretsOf } from "../../plan/mask";
 import { parsePlan, type Plan } from "../../plan/plan";
-import type { ProviderSchemas } from "../../plan/schema";
+import { type ProviderSchemas, resourceSchema } from "../../plan/schema";
 import { type Outcome, runProgram, temporaryFolder } from "./processes";
 import type { Progress } from "./progress";
 
@@ -72,19 +72,21 @@ export class Terraform {
     return this.planOnce(args);
   }
 
-  /** Needs an initialised folder. Providers take seconds to answer, so the answer is kept beside them. */
-  async schemas(): Promise<ProviderSchemas> {
-    const lockFile = path.join(this.folder, ".terraform.lock.hcl");
-    const versions = existsSync(lockFile) ? readFileSync(lockFile) : "";
-    const key = createHash("sha256").update(versions).digest("hex").slice(0, 16);
-    const cache = path.join(this.dataFolder, `provider-schemas-${key}.json`);
-    if (existsSync(cache)) return JSON.parse(readFileSync(cache, "utf8"));
-    this.progress.step(`${this.label}: ${this.binary} providers schema`);
-    const text = await this.succeed(["providers", "schema", "-json"]);
-    const schemas: ProviderSchemas = JSON.parse(text);
-    writeFileSync(`${cache}.${process.pid}`, text);
-    renameSync(`${cache}.${process.pid}`, cache);
-    return schemas;
+  /** Needs an initialised folder. */
+  schemas(): Promise<ProviderSchemas> {
+    return this.cached([], () => {
+      this.progress.step(`${this.label}: ${this.binary} providers schema`);
+      return this.succeed(["providers", "schema", "-json"]);
+    });
+  }
+
+  /** The schemas of some resource types: kilobytes, where all of a provider's are megabytes. */
+  schemasOf(types: readonly string[]): Promise<ProviderSchemas> {
+    return this.cached(["some", ...types], async () => {
+      const all = await this.schemas();
+      const chosen = Object.fromEntries(types.map((type) => [type, { block: resourceSchema(all, type) }]));
+      return JSON.stringify({ provider_schemas: { all: { resource_schemas: chosen } } });
+    });
   }
 
   failure(command: string, message: string): Error {
@@ -93,6 +95,20 @@ export class Terraform {
 
   private get dataFolder(): string {
     return path.resolve(this.folder, this.env.TF_DATA_DIR ?? process.env.TF_DATA_DIR ?? ".terraform");
+  }
+
+  /** Providers take seconds to answer, so the answer is kept beside them, for as long as their versions hold. */
+  private async cached(question: readonly string[], ask: () => Promise<string>): Promise<ProviderSchemas> {
+    const lockFile = path.join(this.folder, ".terraform.lock.hcl");
+    const versions = existsSync(lockFile) ? readFileSync(lockFile) : "";
+    const key = createHash("sha256").update(versions).update(question.join()).digest("hex").slice(0, 16);
+    const file = path.join(this.dataFolder, `provider-schemas-${key}.json`);
+    if (existsSync(file)) return JSON.parse(readFileSync(file, "utf8"));
+    const text = await ask();
+    const schemas: ProviderSchemas = JSON.parse(text);
+    writeFileSync(`${file}.${process.pid}`, text);
+    renameSync(`${file}.${process.pid}`, file);
+    return schemas;
   }
 
   private async succeed(args: readonly string[]): Promise<string> {

@@ -1,0 +1,86 @@
+import { existsSync, readdirSync } from "node:fs";
+import * as path from "node:path";
+import { useEmulator } from "../support/emulator";
+import { byHand, ScratchProject } from "../support/project";
+
+const emulator = useEmulator();
+
+const program = (body) => `
+  import { App, DataResource, TerraformHclModule, TerraformStack } from "cdktf";
+  import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+  import { CloudwatchLogGroup } from "@cdktf/provider-aws/lib/cloudwatch-log-group";
+  import { SecurityGroup } from "@cdktf/provider-aws/lib/security-group";
+  import { SnsTopic } from "@cdktf/provider-aws/lib/sns-topic";
+  import { ImportedResource } from "cdktf-safe-patterns";
+  const app = new App();
+  const stack = new TerraformStack(app, "main");
+  new AwsProvider(stack, "aws", ${JSON.stringify(emulator.provider)});
+  ${body}
+  app.synth();`;
+
+test.concurrent.each(["terraform", "tofu"])("check, with %s", async (binary) => {
+  const project = new ScratchProject({ binary, env: emulator.env });
+  const arn = `arn:aws:sns:us-east-1:123456789012:${binary}`;
+  const groupId = await byHand(
+    emulator,
+    `aws("sns").create_topic(Name="${binary}-clean")
+    aws("sns").create_topic(Name="${binary}-later")
+    aws("logs").create_log_group(logGroupName="${binary}", tags={"Owner": "ops"})
+    aws("logs").put_retention_policy(logGroupName="${binary}", retentionInDays=30)
+    print(aws("ec2").create_security_group(GroupName="${binary}", Description="Made by hand")["GroupId"])`,
+  );
+  const imports = (kept) => `
+    const group = new ImportedResource(stack, "group", {
+      type: SecurityGroup, importId: "${groupId}", config: { name: "${binary}", ${kept["main/group"] ?? ""} },
+    });
+    new ImportedResource(stack, "logs", {
+      type: CloudwatchLogGroup, importId: "${binary}", config: { name: "${binary}", ${kept["main/logs"] ?? ""} },
+    });
+    new ImportedResource(stack, "clean", { type: SnsTopic, importId: "${arn}-clean", config: { name: "${binary}-clean" } });
+    new ImportedResource(stack, "later", {
+      type: SnsTopic, importId: "${arn}-later", config: { name: "${binary}-later", dependsOn: [group.resource] },
+    });`;
+  const statuses = (report) => Object.fromEntries(report.imports.map(({ path, status }) => [path, status]));
+
+  // The group would be replaced, so prevent_destroy fails the plan.
+  project.write("main.ts", program(imports({})));
+  const guess = await project.report(["check"]);
+  expect(guess.code).toBe(1);
+  expect(guess.errors[0].message).toContain("prevent_destroy");
+  expect(statuses(guess)).toEqual({
+    "main/group": "replace",
+    "main/logs": "update",
+    "main/clean": "clean",
+    "main/later": "unplanned",
+  });
+  const kept = Object.fromEntries(guess.imports.map(({ path, keep }) => [path, keep]));
+  expect(kept["main/group"]).toBe('description: "Made by hand",');
+  expect(kept["main/logs"]).toBe('retentionInDays: 30,\ntags: { Owner: "ops" },');
+  expect(existsSync(path.join(project.folder, "terraform.main.tfstate"))).toBe(false);
+  expect(readdirSync(project.temporary).filter((name) => !name.startsWith("tsx-"))).toEqual([]);
+
+  const plain = `
+    new SnsTopic(stack, "old", { name: "${binary}-renamed" });
+    new DataResource(stack, "dropped");
+    new DataResource(stack, "retired");`;
+  project.write("main.ts", program(imports(kept) + plain));
+  const fixed = await project.cli(["check"]);
+  expect(fixed.code).toBe(0);
+  expect(fixed.stdout.match(/: clean$/gm)).toHaveLength(4);
+  await project.terraform(["apply", "-auto-approve"]);
+
+  // A rename by import, which a plain apply finishes with exit 0 and the topic gone.
+  const renamed = `new SnsTopic(stack, "new", { name: "${binary}-renamed" }).importFrom("${arn}-renamed");`;
+  project.write("main.ts", program(imports(kept) + renamed));
+  const report = await project.report(["check", "main", "--allow-delete", "main#terraform_data.retired"]);
+  expect(report.code).toBe(1);
+  expect(report.conflicts).toMatchObject([
+    { imported: { path: "main/new" }, other: { address: "aws_sns_topic.old" }, destroyed: true },
+  ]);
+  expect(Object.fromEntries(report.deletions.map(({ address, allowed }) => [address, allowed]))).toEqual({
+    "aws_sns_topic.old": false,
+    "terraform_data.dropped": false,
+    "terraform_data.retired": true,
+  });
+  expect(statuses(report)).toMatchObject({ "main/group": "adopted", "main/new": "clean" });
+});
