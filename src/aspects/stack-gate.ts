@@ -9,6 +9,7 @@ import { inMemory } from "../policy/source-file";
 import { JsonBlock } from "../policy/syntax/json";
 import type { Waiver } from "../policy/waiver";
 import { StackHooks } from "../stack/hooks";
+import { trackWithLockFile } from "../stack/lock-file";
 import type { JsonObject } from "../terraform/config";
 import { originalFolder } from "./module-assets";
 import { announce, PolicyError } from "./synth-report";
@@ -37,6 +38,7 @@ export class StackGate {
   addPolicy(policy: Policy, scope: IConstruct): void {
     if (this.policies.some((other) => other.policy === policy && other.scope === scope)) return;
     this.policies.push({ policy, scope });
+    trackWithLockFile(this.stack);
   }
 
   addWaiver(waiver: Waiver, scope: IConstruct): void {

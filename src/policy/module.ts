@@ -4,12 +4,18 @@ import { entriesOf, type Expression, wordOf } from "./syntax/expression";
 
 /** One Terraform module: a folder's files, or a synthesized stack. */
 export class Module {
-  private readonly indexes = new WeakMap<Source, Map<string, Block>>();
+  readonly sources: readonly Source[];
+  /** What calls of `file` and `templatefile` have read. */
+  readonly files = new Map<string, Expression>();
+  private readonly indexes = new Map<Source, Map<string, Block>>();
+  private locals?: Block[];
 
   constructor(
     readonly folder: string,
-    readonly sources: readonly Source[],
-  ) {}
+    sources: readonly Source[],
+  ) {
+    this.sources = sources.toSorted((a, b) => Number(isOverride(a)) - Number(isOverride(b)));
+  }
 
   /** The top-level blocks of a type, from the files that may hold `words`. */
   blocks(type: string, labelCount: number, words: string | RegExp = type): { block: Block; source: Source }[] {
@@ -22,6 +28,12 @@ export class Module {
   declarations(address: string): Block[] {
     const name = address.slice(address.lastIndexOf(".") + 1);
     return this.sources.flatMap((source) => (source.mayHold(name) && this.indexOf(source).get(address)) || []);
+  }
+
+  /** The blocks that Terraform merges into one resource, in order of precedence. */
+  withOverrides(resource: Block): Block[] {
+    const hasOverrides = this.sources.some(isOverride);
+    return hasOverrides && resource.labels.length > 0 ? this.declarations(resource.labels.join(".")) : [resource];
   }
 
   isSensitive(variable: string): boolean {
@@ -48,8 +60,6 @@ export class Module {
     return this.locals.findLast((block) => block.attribute(name))?.attribute(name);
   }
 
-  private locals?: Block[];
-
   private indexOf(source: Source): Map<string, Block> {
     let index = this.indexes.get(source);
     if (index) return index;
@@ -67,3 +77,7 @@ const DECLARATIONS = [
   ["data", 2, "data."],
   ["resource", 2, ""],
 ] as const;
+
+function isOverride({ path = "" }: Source): boolean {
+  return /[\\/_]override\.(tf|tofu)(\.json)?$/.test(path);
+}

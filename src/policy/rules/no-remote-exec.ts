@@ -1,3 +1,5 @@
+import { stepsFor } from "../replacements";
+import type { Provisioner } from "../resource";
 import type { Rule } from "../rule";
 
 export const noRemoteExec: Rule = {
@@ -7,8 +9,26 @@ export const noRemoteExec: Rule = {
   why: "It needs an open port and a key on the runner, the plan does not show what it does, and an edit never runs.",
   fix: "Use a `BootstrappedInstance` with `Step.run` or `Step.shell`, and `waitForBoot` if the apply must wait for it.",
   *check({ provisioners }) {
-    for (const { type, block } of provisioners) {
-      if (type === "remote-exec") yield { block, message: "remote-exec runs commands over SSH or WinRM." };
+    for (const provisioner of provisioners) {
+      if (provisioner.type !== "remote-exec") continue;
+      yield {
+        block: provisioner.block,
+        message: "remote-exec runs commands over SSH or WinRM.",
+        fix: fix(provisioner),
+      };
     }
   },
 };
+
+function fix({ block, commands, onDestroy }: Provisioner): string | undefined {
+  if (onDestroy)
+    return "Use a `DrainHook` to run a script on a server before it goes, or a `TeardownHook` to deregister it.";
+  if (block.attribute("script") ?? block.attribute("scripts"))
+    return "Use a `BootstrappedInstance` with `Step.script`.";
+  const onlyWaits =
+    commands.length > 0 &&
+    commands.every(
+      ([program, ...args]) => /^(echo|sleep|true)$/.test(program) && !args.some((arg) => arg.startsWith(">")),
+    );
+  return onlyWaits ? "Use a `BootstrappedInstance` with `waitForBoot`." : stepsFor(commands);
+}

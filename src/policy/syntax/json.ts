@@ -58,7 +58,9 @@ function fromJson(value: unknown): Expression {
 }
 
 /** A string that is no valid template, which Terraform will reject itself, is read as plain text. */
-export function parseTemplate(text: string): Expression {
+export function parseTemplate(source: string): Expression {
+  // Terraform's scanner drops a leading byte-order mark.
+  const text = source.replace(/^\ufeff/, "");
   try {
     return text.includes("{") ? new ExpressionParser(text).bareTemplate() : literal(text);
   } catch (error) {
@@ -75,6 +77,7 @@ export function parseJson(source: string): JsonBlock {
   const { visit, printParseErrorCode } = require("jsonc-parser") as typeof import("jsonc-parser");
   const documents: unknown[] = [];
   const open: (JsonObject | unknown[])[] = [documents];
+  const keys: string[] = [];
   let key = "";
   const add = (value: unknown): void => {
     const parent = open.at(-1)!;
@@ -87,7 +90,6 @@ export function parseJson(source: string): JsonBlock {
     keys.push(key);
     open.push(value);
   };
-  const keys: string[] = [];
   const end = (): void => {
     key = keys.pop()!;
     add(open.pop());

@@ -1,0 +1,34 @@
+const SECRET_NAME = /(?:password|passwd|secret|secret_access_key|secret_key|api_?key|token)/.source;
+/** A value that is no variable, substitution, path, placeholder or yes-or-no. */
+const VALUE =
+  /(?![$`/~.<{([%*\\-]|(?:true|false|none|null|required|optional)\b)[^\s"'`$;&|(){}\\\ufffc]{6,}(?![^\s"';&|)])/.source;
+
+const FORMS: readonly (readonly [kind: string, pattern: RegExp])[] = [
+  ["an AWS access key", /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/],
+  ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)+[\w+/]/],
+  ["a GitHub token", /\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{22})/],
+  ["a GitLab token", /\bgl(?:pat|rt)-[\w-]{20}/],
+  ["a Slack token", /\bxox[abeprs]-\d[\w-]{9}/],
+  ["a Slack webhook URL", /hooks\.slack\.com\/services\/T\w+\/B\w+\/\w{8}/],
+  ["a Discord webhook URL", /discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{20}/],
+  ["a Stripe key", /\b[sr]k_live_\w{16}/],
+  ["a Google API key", /\bAIza[\w-]{35}/],
+  ["an npm token", /\bnpm_[A-Za-z0-9]{36}/],
+  ["a Vault token", /\bhv[sb]\.[\w-]{24}/],
+  ["a Tailscale key", /\btskey-\w+-[\w-]{16}/],
+  ["a password in a URL", /:\/\/[^\s/:@]{0,200}:(?![<*%])[^\s/@${}\ufffc]{3,200}@/],
+  ["an Authorization header", /authorization["']?: ?["']?(?:bearer|basic|token) [\w.~+/=-]{12}/i],
+  ["a password", new RegExp(`\\b(?:sshpass -p ?|curl [^\\n|;]{0,200}(?:-u|--user) ["']?[\\w.@-]+:)["']?${VALUE}`)],
+  // Shell variables and options only: in lower case without dashes, these words name a secret as often as they hold one.
+  ["a password or token", new RegExp(`(?:${SECRET_NAME.toUpperCase()}=|--(?:password|api-key|token)=)["']?${VALUE}`)],
+];
+
+/** The kind of secret that is written out in `text`, if any. */
+export function secretIn(text: string): string | undefined {
+  return FORMS.find(([, pattern]) => pattern.test(text))?.[0];
+}
+
+/** Errs on the side of caution, for code that is about to be printed. */
+export function mayHoldSecret(line: string): boolean {
+  return /pass|secret|token|key|credential|auth|[\w+/=-]{40}/i.test(line) || secretIn(line) !== undefined;
+}
