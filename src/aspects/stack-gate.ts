@@ -1,6 +1,7 @@
 import * as path from "node:path";
 import { App, type IConstruct, type ISynthesisSession, TerraformStack } from "../framework";
 import type { Review } from "../policy/finding";
+import { inspect } from "../policy/inspect";
 import { Module } from "../policy/module";
 import { Reviewer } from "../policy/reviewer";
 import type { Level, Rule } from "../policy/rule";
@@ -53,22 +54,22 @@ export class StackGate {
     };
     writeSettings(config, settings);
     if (this.policies.length === 0) return;
-    const review = this.review(config, settings, session);
+    const review = this.review(config, session);
     if (review.unreadableFiles.length === 0 && review.findings.every(({ severity }) => severity !== "error")) {
       return announce(this.stack, review, session);
     }
     throw new PolicyError([{ stack: this.stack, review }, ...this.laterRejections(session)]);
   }
 
-  private review(config: JsonObject, settings: StackSettings, session: ISynthesisSession | undefined): Review {
-    const reviewer = new Reviewer([...new Set(this.policies.flatMap(({ policy }) => policy.rules))]);
+  private review(config: JsonObject, session: ISynthesisSession | undefined): Review {
+    const rules = [...new Set(this.policies.flatMap(({ policy }) => policy.rules))];
+    const reviewer = new Reviewer(rules);
     const outdir = session?.outdir ?? (this.stack.node.root as Partial<App>).outdir ?? "cdktf.out";
     const folder = path.resolve(outdir, "stacks", this.stack.node.id);
-    const inspection = reviewer.inspectFolder(folder, () => new Module(folder, [inMemory(new JsonBlock(config))]));
+    const inspection = inspect(new Module(folder, [inMemory(new JsonBlock(config))]), rules);
     reviewer.add({
       folder,
       inspection,
-      settings,
       locate: (call) => (call.file === undefined ? originalFolder(this.stack, call.source) : undefined),
     });
     return reviewer.finish();

@@ -19,7 +19,7 @@ export interface Finding extends Place {
   /** The folder in which `address` is valid. */
   readonly folder: string;
   /** Tells apart the findings of one rule on one resource. */
-  readonly digest: () => string;
+  readonly content: string;
 }
 
 /** Recorded debt: a waiver in use, or the reason that a CommandHook gives. */

@@ -5,16 +5,20 @@ import type { Module } from "./module";
 import { Resource } from "./resource";
 import type { Rule, Violation } from "./rule";
 import { BUILT_IN_RULES } from "./rules";
+import { readSettings, type StackSettings } from "./settings";
 import type { Unreadable } from "./source-file";
 import type { Block } from "./syntax/block";
 import { wordOf } from "./syntax/expression";
 import { type Note, NOTE_PREFIX } from "./syntax/hcl";
+import type { JsonBlock } from "./syntax/json";
 
 /** A file with none of these words holds nothing that a built-in rule would report. */
 const RELEVANT = /provisioner|connection\s*\{|triggers|user_data|custom_data/;
 const MODULE_CALL = /\bmodule\s*("|[\w-]+\s*\{)|module\s*\/\*/;
 
 export interface Hit extends Place {
+  /** The same for a file that belongs to several modules. */
+  readonly id: string;
   readonly rule: Rule;
   readonly address: string;
   readonly message: string;
@@ -34,7 +38,11 @@ export interface Inspection {
   readonly notes: (Note & { readonly file?: string })[];
   readonly hookReasons: ActiveWaiver[];
   readonly unreadableFiles: Unreadable[];
+  /** Set for a stack that was synthesized with a policy or a waiver. */
+  readonly settings?: StackSettings & { readonly file?: string };
 }
+
+export class RuleFailure extends Error {}
 
 export function inspect(module: Module, rules: readonly Rule[]): Inspection {
   const words = rules.every((rule) => BUILT_IN_RULES.includes(rule)) ? RELEVANT : "";
@@ -46,8 +54,15 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
       return { address: resource.address, constructPath: block.constructPath, file: source.path, line: at.line };
     };
     for (const rule of rules) {
-      for (const { message, fix = rule.fix, block: at = block } of violations(rule, resource)) {
-        hits.push({ rule, message, fix, ...place(at), content: JSON.stringify(at.expressions()) });
+      for (const [index, { message, fix = rule.fix, block: at = block }] of violations(rule, resource).entries()) {
+        const id = [
+          source.path ?? module.folder,
+          at.line,
+          resource.address,
+          rule.id,
+          source.path ? index : hits.length,
+        ].join();
+        hits.push({ id, rule, message, fix, ...place(at), content: JSON.stringify(at.expressions()) });
       }
     }
     const reason = hookReason(block);
@@ -61,7 +76,16 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
   const notes = module.sources
     .filter((source) => source.mayHold(NOTE_PREFIX))
     .flatMap(({ notes, path: file }) => notes.map((note) => ({ ...note, file })));
-  return { hits, calls, notes, hookReasons, unreadableFiles: module.sources.flatMap(({ problem }) => problem ?? []) };
+  const unreadableFiles = module.sources.flatMap(({ problem }) => problem ?? []);
+  return { hits, calls, notes, hookReasons, unreadableFiles, settings: settingsOf(module) };
+}
+
+function settingsOf({ sources }: Module): Inspection["settings"] {
+  for (const source of sources.filter(({ path = ".json" }) => path.endsWith(".json"))) {
+    const settings = readSettings((source.root as JsonBlock).body, source.path);
+    if (settings) return { ...settings, file: source.path };
+  }
+  return undefined;
 }
 
 function violations(rule: Rule, resource: Resource): Violation[] {
@@ -71,6 +95,8 @@ function violations(rule: Rule, resource: Resource): Violation[] {
     throw new Error("each violation needs a message");
   } catch (cause) {
     const problem = cause instanceof Error ? cause.message : String(cause);
-    throw new Error(`The rule ${rule.id} failed on ${resource.address}, which is unchecked: ${problem}`, { cause });
+    throw new RuleFailure(`The rule ${rule.id} failed on ${resource.address}, which is unchecked: ${problem}`, {
+      cause,
+    });
   }
 }

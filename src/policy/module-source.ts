@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import * as path from "node:path";
 import { blocks } from "../terraform/config";
 import { CONFIGURATION_FILE, readText } from "./source-file";
@@ -6,7 +6,11 @@ import { CONFIGURATION_FILE, readText } from "./source-file";
 export function configurationFiles(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => CONFIGURATION_FILE.test(entry.name) && !entry.isDirectory())
-    .map(({ name }) => path.join(folder, name))
+    .map((entry) => {
+      // A file that is linked into several modules goes by one name, so that it is reported once.
+      const file = folder + path.sep + entry.name;
+      return entry.isSymbolicLink() && existsSync(file) ? realpathSync.native(file) : file;
+    })
     .sort();
 }
 

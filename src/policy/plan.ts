@@ -6,7 +6,6 @@ import { inspect, type Inspection } from "./inspect";
 import { Module } from "./module";
 import { Reviewer } from "./reviewer";
 import { BUILT_IN_RULES } from "./rules";
-import { readSettings } from "./settings";
 import { inMemory } from "./source-file";
 import { JsonBlock } from "./syntax/json";
 
@@ -26,10 +25,10 @@ export function reviewPlan(configuration: unknown, stackConfig: JsonObject = {})
   const reviewer = new Reviewer(RULES);
   reviewer.add({
     folder: "",
-    inspection: inspectJson({ module: Object.fromEntries(calls) }),
-    settings: readSettings(stackConfig),
+    inspection: inspectJson({ "//": stackConfig["//"], module: Object.fromEntries(calls) }),
     locate: (_call, key) => {
-      return inspectJson(toConfig(child(root, ...key.split(".").flatMap((name) => ["module_calls", name, "module"]))));
+      const module = child(root, ...key.split(".").flatMap((name) => ["module_calls", name, "module"]));
+      return inspectJson(toConfig(module), key);
     },
   });
   const review = reviewer.finish();
@@ -37,8 +36,8 @@ export function reviewPlan(configuration: unknown, stackConfig: JsonObject = {})
   return { ...review, findings: review.findings.filter(({ rule }) => rule !== "unused-waiver") };
 }
 
-function inspectJson(config: JsonObject): Inspection {
-  return inspect(new Module("", [inMemory(new JsonBlock(config))]), RULES);
+function inspectJson(config: JsonObject, key: string = ""): Inspection {
+  return inspect(new Module(key, [inMemory(new JsonBlock(config))]), RULES);
 }
 
 function child(parent: unknown, ...keys: string[]): JsonObject {

@@ -74,17 +74,17 @@ export function writeSettings(config: JsonObject, settings: StackSettings): void
   config["//"] = { ...blocks(config["//"])[0], [KEY]: { version: VERSION, ...settings } };
 }
 
-export function readSettings(config: JsonObject): StackSettings | undefined {
+export function readSettings(config: JsonObject, file: string = "The stack"): StackSettings | undefined {
   const stored = blocks(config["//"])[0]?.[KEY];
   if (stored === undefined) return undefined;
   if (!isObject(stored) || stored.version !== VERSION) {
-    throw new Error("its policy settings come from a newer cdktf-safe-patterns. Upgrade this one");
+    throw new Error(`${file} has policy settings from a newer cdktf-safe-patterns. Upgrade this one.`);
   }
   const { stack, policies, waivers } = stored;
   const scoped = (list: unknown): boolean =>
     Array.isArray(list) && list.every((item) => typeof item?.scope === "string");
   if (typeof stack !== "string" || !scoped(policies) || !scoped(waivers)) {
-    throw new Error("its policy settings are damaged. Synthesize it again");
+    throw new Error(`${file} has damaged policy settings. Synthesize it again.`);
   }
   return stored as unknown as StackSettings;
 }
