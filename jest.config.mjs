@@ -1,10 +1,12 @@
 const common = {
   transform: {
-    "\\.ts$": [
+    "\\.ts$|/lzma1/.*\\.js$": [
       "ts-jest",
-      { tsconfig: { module: "commonjs", isolatedModules: true, rootDir: "." }, diagnostics: false },
+      { tsconfig: { module: "commonjs", isolatedModules: true, allowJs: true, rootDir: "." }, diagnostics: false },
     ],
   },
+  // lzma1 ships only as an ES module.
+  transformIgnorePatterns: ["/node_modules/(?!lzma1/)"],
   // Library code comes from the source, so that a test and the code under it share one framework.
   moduleNameMapper: { "^cdktf-safe-patterns$": "<rootDir>/src" },
   roots: ["<rootDir>/test"],

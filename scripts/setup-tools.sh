@@ -31,11 +31,11 @@ conda_env python moto flask flask-cors ansible-core
 conda_env powershell powershell
 conda_env node-24 nodejs=24
 
-# OpenTofu looks for providers under its own registry's name.
+# OpenTofu looks for providers under its own registry's name, and does not follow a symbolic link there.
 plugins="$tools/terraform/plugins"
-for registry in "$plugins"/registry.terraform.*; do
-  ln -sfn "$registry" "$plugins/registry.opentofu.org"
-done
+if [[ ! -d $plugins/registry.opentofu.org ]]; then
+  cp -al "$plugins"/registry.terraform.* "$plugins/registry.opentofu.org"
+fi
 cat >"$tools/terraformrc" <<RC
 disable_checkpoint = true
 provider_installation {
@@ -44,7 +44,7 @@ provider_installation {
 RC
 
 # A Debian root folder in which real cloud-init boots the user data.
-packages=cloud-init,curl,sudo,ca-certificates
+packages=cloud-init,curl,sudo,ca-certificates,systemd,dnf,rpm,createrepo-c
 if [[ ! -f $tools/debian.installed || $(<"$tools/debian.installed") != "$packages" ]]; then
   echo "Building a Debian root with $packages" >&2
   command -v mmdebstrap >/dev/null || { apt-get update -qq && apt-get install -qq --yes mmdebstrap; } >/dev/null

@@ -1,5 +1,6 @@
 import { Construct } from "../framework";
 import { StackHooks } from "../stack/hooks";
+import { trackWithLockFile } from "../stack/lock-file";
 
 /** What the constructs of this library share. */
 export abstract class SafeConstruct extends Construct {
@@ -13,6 +14,7 @@ export abstract class SafeConstruct extends Construct {
     super(scope, id);
     Error.captureStackTrace(this.creation, new.target);
     StackHooks.of(this).refuseHclOutput(this.node.path);
+    trackWithLockFile(this);
   }
 
   /** @internal */

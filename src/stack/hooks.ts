@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { addCustomSynthesis, Construct, type IConstruct, type ISynthesisSession, TerraformStack } from "../framework";
 import { blocks, type JsonObject } from "../terraform/config";
@@ -9,6 +9,7 @@ type Phase = "amend" | "check" | "write";
 /** `session` is set when the stack is being synthesized to disk. */
 export type RenderHook = (config: JsonObject, session: ISynthesisSession | undefined) => void;
 
+const ASSETS = "assets/cdktf-safe-patterns";
 const hooksByStack = new WeakMap<TerraformStack, StackHooks>();
 
 /**
@@ -28,7 +29,7 @@ export class StackHooks {
     check: new Map<unknown, RenderHook>(),
     write: new Map<unknown, RenderHook>(),
   };
-  private readonly files = new Map<string, string>();
+  private readonly files = new Map<string, string | Buffer>();
   private minimumMinorVersion = 0;
   private session?: ISynthesisSession;
   private hclRefusal?: string;
@@ -56,11 +57,10 @@ export class StackHooks {
     this.minimumMinorVersion = Math.max(this.minimumMinorVersion, minor);
   }
 
-  /** Copies `source` into the stack folder at synth, and returns its path from there. */
-  addFile(name: string, source: string): string {
-    const target = `assets/cdktf-safe-patterns/${name}`;
-    this.files.set(target, source);
-    return target;
+  /** Puts a copy of a file, or the given bytes, into the stack folder at synth, and returns its path from there. */
+  addFile(name: string, source: string | Buffer): string {
+    this.files.set(name, source);
+    return `${ASSETS}/${name}`;
   }
 
   refuseHclOutput(constructPath: string): void {
@@ -91,9 +91,13 @@ export class StackHooks {
   }
 
   private copyFiles(stackFolder: string): void {
-    for (const [target, source] of this.files) {
-      mkdirSync(path.dirname(path.join(stackFolder, target)), { recursive: true });
-      copyFileSync(source, path.join(stackFolder, target));
+    if (this.files.size === 0) return;
+    const folder = path.join(stackFolder, ASSETS);
+    mkdirSync(folder, { recursive: true });
+    for (const name of readdirSync(folder)) if (!this.files.has(name)) rmSync(path.join(folder, name));
+    for (const [name, source] of this.files) {
+      if (typeof source === "string") copyFileSync(source, path.join(folder, name));
+      else writeFileSync(path.join(folder, name), source);
     }
   }
 }

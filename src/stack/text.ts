@@ -3,7 +3,7 @@ import { mergeLiterals, type Piece, toTemplate } from "../terraform/template";
 import { type IResolvable, type IResolveContext, Token, Tokenization } from "../framework";
 
 /** A string token, or a number token that a template literal has turned into digits. */
-const TOKEN = /(\$\{TfToken\[[\w:.-]+\]\}|-\d\.\d+e\+\d{3})/;
+const TOKEN = /\$\{TfToken\[[\w:.-]+\]\}|-\d\.\d+e\+\d{3}/g;
 
 function tokenOf(match: string): IResolvable | undefined {
   return match.startsWith("-")
@@ -11,17 +11,28 @@ function tokenOf(match: string): IResolvable | undefined {
     : Tokenization.reverseString(match).firstToken;
 }
 
+/** Splits text into its literal stretches and its tokens, without resolving them. */
+export function splitTokens(text: string): (string | { token: string })[] {
+  const pieces: (string | { token: string })[] = [];
+  let end = 0;
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (!tokenOf(token)) continue;
+    pieces.push(text.slice(end, index), { token });
+    end = index + token.length;
+  }
+  return [...pieces, text.slice(end)].filter((piece) => piece !== "");
+}
+
 export function hasToken(text: string): boolean {
-  return text.split(TOKEN).some((part, index) => index % 2 === 1 && tokenOf(part) !== undefined);
+  return splitTokens(text).some((piece) => typeof piece !== "string");
 }
 
 /** Splits a value into literal text and Terraform expressions. What a `Lazy` produces is read the same way. */
 export function resolvePieces(context: IResolveContext, value: unknown): Piece[] {
   if (typeof value === "string") {
-    const pieces = value.split(TOKEN).flatMap((part, index) => {
-      const token = index % 2 === 1 ? tokenOf(part) : undefined;
-      return token ? resolvePieces(context, token) : [part];
-    });
+    const pieces = splitTokens(value).flatMap((piece) =>
+      typeof piece === "string" ? piece : resolvePieces(context, tokenOf(piece.token)),
+    );
     return mergeLiterals(pieces);
   }
   if (typeof value === "number" || typeof value === "boolean") return resolvePieces(context, String(value));

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import * as path from "node:path";
 import { shellEnv, tool } from "./tools";
 
 /** Runs an AWS emulator of its own for the calling test file. Its fields are set once the tests start. */
@@ -14,7 +15,7 @@ export function useEmulator() {
   let server;
 
   beforeAll(async () => {
-    server = spawn(tool("python/bin/moto_server"), ["-H", "127.0.0.1", "-p", "0"], {
+    server = spawn(tool("python/bin/python"), [path.join(__dirname, "emulator.py"), "-H", "127.0.0.1", "-p", "0"], {
       env: shellEnv({ MOTO_IAM_LOAD_MANAGED_POLICIES: "true" }),
       stdio: ["ignore", "ignore", "pipe"],
     });

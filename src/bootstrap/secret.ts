@@ -1,0 +1,42 @@
+export interface ParameterOptions {
+  /**
+   * The customer-managed KMS key that encrypts the secret. The role is allowed to decrypt with it.
+   * @default - the AWS-managed key, which needs no grant
+   */
+  readonly kmsKeyArn?: string;
+}
+
+export interface SecretsManagerOptions extends ParameterOptions {
+  /**
+   * Reads the secret as a JSON object and takes this field.
+   * @default - the whole secret
+   */
+  readonly jsonKey?: string;
+}
+
+/** The name of a secret that the instance fetches at boot. Use it as a file's `content` or as an `env` value. */
+export class Secret {
+  /** A Systems Manager parameter, by name or ARN. */
+  static fromParameter(name: string, options: ParameterOptions = {}): Secret {
+    return new Secret("ssm", name, options);
+  }
+
+  /** A Secrets Manager secret, by name or complete ARN. */
+  static fromSecretsManager(name: string, options: SecretsManagerOptions = {}): Secret {
+    return new Secret("secretsmanager", name, options);
+  }
+
+  private constructor(
+    /** @internal */ readonly service: "ssm" | "secretsmanager",
+    /** @internal */ readonly name: string,
+    /** @internal */ readonly options: SecretsManagerOptions,
+  ) {}
+
+  /** Throws: a secret inside a string would reach the instance as "[object Object]". */
+  toString(): never {
+    throw new Error(
+      `Secret ${JSON.stringify(this.name)} cannot be part of a string, because only the instance knows its value. ` +
+        `Pass it as a whole file content or env value.`,
+    );
+  }
+}

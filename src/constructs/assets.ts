@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import { closeSync, openSync, readSync } from "node:fs";
+import type { LargeFile, Outside } from "../bootstrap/actions";
+import { formatBytes, USER_DATA_LIMIT } from "../bootstrap/user-data";
+import { aws, type Construct, type ITerraformDependable } from "../framework";
+import { StackHooks } from "../stack/hooks";
+import type { Placement } from "../stack/shared";
+
+/** The S3 objects of one construct. Its own prefix keeps another's deletion from taking them away. */
+export class Assets {
+  readonly objects = new Map<string, ITerraformDependable>();
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly bucket: string | undefined,
+    private readonly placement: Placement,
+  ) {}
+
+  /** "bucket/prefix", once something has been uploaded. */
+  get location(): string | undefined {
+    return this.objects.size > 0 ? `${this.bucket}/${this.prefix}` : undefined;
+  }
+
+  upload(content: Buffer | LargeFile): ReturnType<Outside["upload"]> {
+    const { scope, bucket } = this;
+    const [source, size] = Buffer.isBuffer(content) ? [content, content.length] : [content.source, content.size];
+    if (bucket === undefined) {
+      throw new Error(
+        `${typeof source === "string" ? source : "the content"} has ${formatBytes(size)}, and EC2 allows ` +
+          `${formatBytes(USER_DATA_LIMIT)} of user data. Set assetBucket to send it through S3.`,
+      );
+    }
+    const sha256 = hash(source);
+    const key = `${this.prefix}/${sha256}`;
+    if (!this.objects.has(sha256)) {
+      const config = { bucket, key, source: StackHooks.of(scope).addFile(sha256, source), ...this.placement };
+      this.objects.set(sha256, new (aws("s3-object").S3Object)(scope, `asset-${sha256.slice(0, 12)}`, config));
+    }
+    return { bucket, key, sha256 };
+  }
+
+  private get prefix(): string {
+    return `bootstrap/${this.scope.node.path.replace(/[^\w/-]/g, "_")}`;
+  }
+}
+
+function hash(source: Buffer | string): string {
+  const sha256 = createHash("sha256");
+  if (typeof source !== "string") return sha256.update(source).digest("hex");
+  const [file, chunk] = [openSync(source, "r"), Buffer.allocUnsafe(1024 ** 2)];
+  for (let length; (length = readSync(file, chunk)) > 0;) sha256.update(chunk.subarray(0, length));
+  closeSync(file);
+  return sha256.digest("hex");
+}

@@ -1,0 +1,62 @@
+import { aws, type Construct, DataResource, Fn, type LaunchTemplate, type LaunchTemplateConfig } from "../framework";
+import { StackHooks } from "../stack/hooks";
+import { Bootstrap, type BootstrapProps, passedThrough } from "./bootstrap";
+import type { MachineImage } from "./machine-image";
+import { SafeConstruct } from "./safe-construct";
+
+/** Every other argument of `aws_launch_template` passes through, except `count` and `forEach`. */
+export interface BootstrappedLaunchTemplateProps
+  extends BootstrapProps, Omit<LaunchTemplateConfig, keyof BootstrapProps | "imageId" | "count" | "forEach"> {
+  readonly imageId: MachineImage | string;
+}
+
+const ROOT_DEVICE = /^\/dev\/(sda1|xvda)$/;
+
+/** A launch template with the steps and defaults of a `BootstrappedInstance`, for Auto Scaling groups. */
+export class BootstrappedLaunchTemplate extends SafeConstruct {
+  readonly launchTemplate: LaunchTemplate;
+  /** The instances' role, if it was given or needed. */
+  readonly role?: { readonly name: string };
+
+  constructor(scope: Construct, id: string, props: BootstrappedLaunchTemplateProps) {
+    super(scope, id);
+    const { imageId, blockDeviceMappings = [], ...config } = passedThrough(props);
+    const refused = ["waitForBoot", "count", "forEach"].find((name) => name in props);
+    if (refused) this.fail(`${refused} does not apply to a launch template. Leave it out.`);
+    if (!Array.isArray(blockDeviceMappings)) {
+      this.fail("blockDeviceMappings is a token, so the root volume could not be set to encrypted. Pass an array.");
+    }
+    const boot = new Bootstrap(this, imageId, props);
+
+    // The template takes only base64, so this shows an edit as readable lines in the plan. It also holds on to a
+    // vendor's build until the next edit, so that a newly published one starts no instance refresh.
+    StackHooks.of(this).requireTerraform(4);
+    const pinned = boot.image.choice !== undefined;
+    const script = new DataResource(this, "bootstrap", {
+      triggersReplace: { user_data: boot.userData },
+      input: pinned ? { image: boot.image.id } : undefined,
+      lifecycle: { ignoreChanges: ["input"], precondition: boot.preconditions },
+    });
+
+    const root = blockDeviceMappings.find(({ deviceName }) => ROOT_DEVICE.test(deviceName ?? ""));
+    const dependsOn = [...(props.dependsOn ?? []), ...boot.dependsOn];
+    this.role = boot.role;
+    this.launchTemplate = new (aws("launch-template").LaunchTemplate)(this, "Default", {
+      ...config,
+      imageId: pinned ? script.getStringAttribute("input.image") : boot.image.id,
+      userData: Fn.base64encode(script.getStringAttribute("triggers_replace.user_data")),
+      // Otherwise a group that follows the default version would never get an edit.
+      updateDefaultVersion: props.updateDefaultVersion ?? (props.defaultVersion === undefined ? true : undefined),
+      iamInstanceProfile: props.iamInstanceProfile ?? (boot.profile ? { name: boot.profile } : undefined),
+      blockDeviceMappings: [
+        {
+          ...root,
+          deviceName: boot.image.rootDevice(),
+          ebs: { ...root?.ebs, encrypted: root?.ebs?.encrypted ?? "true" },
+        },
+        ...blockDeviceMappings.filter((mapping) => mapping !== root),
+      ],
+      dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
+    });
+  }
+}
