@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { checkPlans } from "../plan/check";
+import { checkPlans, isProblem } from "../plan/check";
 import { repeated } from "./project/options";
 import { addPlanOptions, type PlanOptions, Plans } from "./project/plans";
 import { checkReport } from "./report/check";
@@ -21,7 +21,7 @@ export function addCheck(program: Command): void {
       const plans = await Plans.load(names, options);
       const check = await plans.analyse(
         (stacks) => checkPlans(stacks, options.allowDelete),
-        ({ imports }) => imports.filter(({ status }) => status === "update" || status === "replace"),
+        ({ imports }) => imports.filter(isProblem),
       );
       print(checkReport(check), plans, options);
     });

@@ -20,8 +20,8 @@ export interface Mismatch {
 }
 
 export interface Import extends Subject, Advice {
-  /** An object that an earlier apply imported is `adopted`. A failed plan leaves some `unplanned`. */
-  readonly status: "clean" | "update" | "replace" | "adopted" | "unplanned";
+  /** An object that an earlier apply imported is `adopted`, or `gone`. A failed plan leaves some `unplanned`. */
+  readonly status: "clean" | "update" | "replace" | "adopted" | "gone" | "unplanned";
   readonly id?: Value;
   readonly differences: Mismatch[];
 }
@@ -55,6 +55,10 @@ export function checkPlans(stacks: readonly PlannedStack[], allowDelete: readonl
   };
 }
 
+export function isProblem({ status }: Import): boolean {
+  return status === "update" || status === "replace" || status === "gone";
+}
+
 function importsOf(stack: PlannedStack): Import[] {
   const planned = stack.changes.filter(({ address, change }) => change.importing || stack.isAdopted(address));
   const reached = new Set(planned.flatMap(({ address }) => [address, withoutKeys(address)]));
@@ -63,9 +67,11 @@ function importsOf(stack: PlannedStack): Import[] {
   const missed = stack.plan.errored ? stack.importTargets.filter((target) => !isReached(target)) : [];
   return [
     ...planned.flatMap((resource): Import | [] => {
-      if (resource.change.importing) return verdict(stack, resource);
-      const isHeld = resource.change.before && resource.change.after;
-      return isHeld ? { ...stack.subject(resource.address), status: "adopted", differences: [] } : [];
+      const action = actionOf(resource.change);
+      const isRefused = action === "replace" && stack.preventsDestroy(resource);
+      if (resource.change.importing || isRefused) return verdict(stack, resource);
+      const status = action === "create" ? "gone" : "adopted";
+      return resource.change.after ? { ...stack.subject(resource.address), status, differences: [] } : [];
     }),
     ...missed.map((target): Import => ({ ...stack.subject(target), status: "unplanned", differences: [] })),
   ];
@@ -74,7 +80,7 @@ function importsOf(stack: PlannedStack): Import[] {
 function verdict(stack: PlannedStack, resource: ResourceChange): Import {
   const { change } = resource;
   const view = new ResourceView(stack, resource);
-  const id = view.value(change.importing?.id, { path: ["id"], shape: { kind: "plain" } });
+  const id = change.importing && view.value(change.importing.id, { path: ["id"], shape: { kind: "plain" } });
   const subject = { ...stack.subject(resource.address), id };
   const action = actionOf(change);
   if (action === "no-op") return { ...subject, status: "clean", differences: [] };
@@ -84,11 +90,14 @@ function verdict(stack: PlannedStack, resource: ResourceChange): Import {
   // A new object gets new computed values, which are no mismatch.
   const isComputed = (found: Difference): boolean =>
     view.isReadOnly(found.path) || (found.after === UNKNOWN && !stack.expression(resource.address, found.path));
-  const meaningful = differences(real, planned, shape).filter((found) => forces(found) || !isComputed(found));
-  const found =
-    meaningful.length > 0 ? meaningful : respellings(real, planned, shape).filter((each) => !isComputed(each));
   const isUnreadable = ({ before, path }: Difference): boolean =>
     before === null && !stack.expression(resource.address, path);
+  const meaningful = differences(real, planned, shape).filter((found) => forces(found) || !isComputed(found));
+  const isAlsoInTheWay = (found: Difference): boolean =>
+    action === "update" &&
+    !isComputed(found) &&
+    (meaningful.length === 0 || (isUnreadable(found) && !meaningful.some(({ path }) => overlaps(path, found.path))));
+  const found = [...meaningful, ...respellings(real, planned, shape).filter(isAlsoInTheWay)];
   const writable = found.filter((each) => !isUnreadable(each) && !view.noCode(each.path, each.before));
   return {
     ...subject,

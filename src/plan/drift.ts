@@ -47,6 +47,8 @@ export interface DriftedResource extends Subject, Advice {
   readonly changes: DriftChange[];
   /** Only for a deleted object. */
   readonly outcome?: Outcome;
+  /** The apply would recreate the object, and so `prevent_destroy` fails it. */
+  readonly blocked?: boolean;
   /** The code that makes an apply undo the changes that it would accept. */
   readonly revert?: string;
 }
@@ -155,6 +157,7 @@ class DriftFinder implements Drift {
       ...stack.subject(drift.address),
       deleted: false,
       changes: reported.map(({ change }) => change),
+      blocked: (reported[0]!.change.outcome === "recreate" && stack.preventsDestroy(drift)) || undefined,
       ...view.advice(paths(writable), drift.change.after!, next),
       revert: view.code(paths(accepted), drift.change.before!, next),
     });

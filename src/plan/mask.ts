@@ -62,5 +62,7 @@ function markedStrings(value: unknown, mark: unknown): string[] {
 
 /** For free text, such as a provider's error. */
 export function redact(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((result, secret) => result.replaceAll(secret, SENSITIVE.text), text);
+  return secrets
+    .filter(({ length }) => length >= SHORTEST_SECRET)
+    .reduce((result, secret) => result.replaceAll(secret, SENSITIVE.text), text);
 }

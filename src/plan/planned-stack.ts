@@ -79,6 +79,10 @@ export class PlannedStack {
     return this.adopted.size > 0 && this.adopted.has(withoutKeys(address));
   }
 
+  preventsDestroy({ address, module_address }: ResourceChange): boolean {
+    return !module_address && blocks(this.body(address)?.lifecycle).some((lifecycle) => lifecycle.prevent_destroy);
+  }
+
   /** Plan JSON leaves out `lifecycle`, so this is undefined inside a module, and without the code. */
   ignoredChanges({ address, module_address }: ResourceChange): Path[] | undefined {
     const body = module_address ? undefined : this.body(address);

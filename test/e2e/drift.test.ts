@@ -109,7 +109,7 @@ test.concurrent.each(["terraform", "tofu"])("drift, with %s", async (binary) => 
             toPort: 22,
           },
         ],
-    To revert it, undo it where it was made, or write this there and apply:
+    To revert it, undo it where it was made, or write this instead and apply:
         ingress: [],
 `);
 

@@ -98,6 +98,14 @@ test("an app that fails, or that writes nothing, never passes on an earlier synt
   });
 });
 
+test("a sensitive variable that turns up in Terraform's error is masked", async () => {
+  const body = `new TerraformVariable(stack, "key", { sensitive: true });
+    new DataResource(stack, "a", { input: { a: "\${tonumber(nonsensitive(var.key))}" } });`;
+  const result = await projectOf({ main: body }).cli(["check", "--var", "key=hush-hush", "--format", "markdown"]);
+  expect(result).toMatchObject({ code: 2, stdout: expect.stringContaining('"(sensitive)"') });
+  expect(result.output).not.toContain("hush");
+});
+
 test("a missing project or binary is named", async () => {
   expect(await run(["node", CLI, "drift"], { cwd: scratch() })).toMatchObject({
     code: 2,

@@ -32,11 +32,33 @@ describe("an import", () => {
   });
 
   test("is not clean for a default that the provider cannot read, and gets no false value", () => {
-    const { imports } = check({ "x_y.a": imported({ force_destroy: null }, { force_destroy: false }) });
+    const { imports } = check({
+      "x_y.a": imported({ days: null, force_destroy: null }, { days: 30, force_destroy: false }),
+    });
     expect(imports).toMatchObject([
-      { status: "update", differences: [{ property: "forceDestroy", unreadable: true }] },
+      {
+        status: "update",
+        differences: [
+          { property: "days", unreadable: true },
+          { property: "forceDestroy", unreadable: true },
+        ],
+      },
     ]);
     expect(imports[0].keep).toBeUndefined();
+  });
+
+  test("that was applied earlier is a problem again only when the object is gone, or would be replaced", () => {
+    const [stored, planned] = [{ name: "real" }, { name: "edited" }];
+    const { imports } = check({
+      "x_y.edited": { adopted: true, stored, planned },
+      "x_y.gone": { adopted: true, stored, real: null, planned },
+      "x_y.replaced": { adopted: true, stored, planned, change: { actions: ["delete", "create"] } },
+    });
+    expect(imports).toMatchObject([
+      { status: "adopted" },
+      { status: "gone" },
+      { status: "replace", keep: 'name: "real",' },
+    ]);
   });
 
   test("hides a real value that the code marks as sensitive", () => {

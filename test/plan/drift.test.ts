@@ -176,6 +176,14 @@ describe("what the next apply does", () => {
     });
   });
 
+  test("a replacement names its cause, and whether prevent_destroy stands in its way", () => {
+    const replaced = reverted(stored, real, { change: { actions: ["delete", "create"], replace_paths: [["size"]] } });
+    const { drifted, pending } = drift({ "x_y.a": replaced, "x_y.b": { ...replaced, adopted: true } });
+    expect(drifted[0].changes).toMatchObject([{ outcome: "recreate", forcesReplacement: true }]);
+    expect(drifted.map(({ blocked }) => blocked)).toEqual([undefined, true]);
+    expect(pending).toEqual([]);
+  });
+
   test("a deleted object is drift only while the code has it", () => {
     expect(drift({ "x_y.a": { stored, real: null, planned: stored } })).toMatchObject({
       drifted: [{ deleted: true, outcome: "recreate" }],

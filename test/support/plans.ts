@@ -41,7 +41,7 @@ export function stackOf(resources, { name = "main", schemas = undefined, ...extr
     if (planned === null || type === "module") continue;
     (code.resource[type] ??= {})[id] = {
       "//": { metadata: { path: path ?? `${name}/${id}${adopted ? "/Default" : ""}` } },
-      lifecycle: { ignore_changes: ignore },
+      lifecycle: { ignore_changes: ignore, prevent_destroy: adopted },
     };
   }
   const stack = new PlannedStack(name, planOf(resources, extra), code);

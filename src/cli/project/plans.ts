@@ -1,5 +1,6 @@
 // Where `check` and `drift` get their plans: from Terraform, or from a file.
 import type { Command } from "commander";
+import { redact } from "../../plan/mask";
 import { parsePlan, type Plan } from "../../plan/plan";
 import { PlannedStack } from "../../plan/planned-stack";
 import { valueAt } from "../../plan/diff";
@@ -83,7 +84,7 @@ export class Plans {
       const partial = plan !== undefined && errors.every(({ detail }) => detail?.includes("prevent_destroy"));
       if (partial) this.add(new PlannedStack(stack.name, plan, stack.config), terraform);
       if (errors.length === 0) return;
-      const { message } = terraform.failure("plan", describeErrors(errors));
+      const { message } = terraform.failure("plan", redact(describeErrors(errors), project.secrets(stack)));
       this.failures.push({ stack: stack.name, message, partial });
     } catch (error) {
       this.failures.push({ stack: stack.name, message: (error as Error).message, partial: false });

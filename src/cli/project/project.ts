@@ -101,6 +101,21 @@ export class Project {
     ];
   }
 
+  /** The values that the command line and the environment give to the stack's sensitive variables. */
+  secrets({ config }: Stack): string[] {
+    const settings = [
+      ...Object.entries(process.env).flatMap(([key, value]) =>
+        key.startsWith("TF_VAR_") ? `${key.slice(7)}=${value}` : [],
+      ),
+      ...(this.options.var ?? []),
+    ];
+    return Object.entries(isObject(config.variable) ? config.variable : {})
+      .filter(([, variable]) => isObject(variable) && variable.sensitive)
+      .flatMap(([name]) =>
+        settings.filter((each) => each.startsWith(`${name}=`)).map((each) => each.slice(name.length + 1)),
+      );
+  }
+
   private async synthesize(): Promise<void> {
     const app = this.options.app ?? this.settings.app;
     if (typeof app !== "string") throw new Error(`${path.join(this.folder, "cdktf.json")} has no "app" command.`);

@@ -1,11 +1,11 @@
-import type { Conflict, Deletion, Import, Mismatch, PlanCheck } from "../../plan/check";
+import { type Conflict, type Deletion, type Import, isProblem, type Mismatch, type PlanCheck } from "../../plan/check";
 import { codeAdvice, excerpts, noCodeAdvice } from "./advice";
 import { count, type Entry, type Line, line, title } from "./document";
 import type { Report } from "./print";
 
 export function checkReport(check: PlanCheck): Report {
   const { imports, conflicts, deletions } = check;
-  const unclean = imports.filter(({ status }) => status === "update" || status === "replace");
+  const unclean = imports.filter(isProblem);
   const refused = deletions.filter(({ allowed }) => !allowed);
   const findings = [...unclean, ...conflicts.map(({ imported }) => imported), ...refused];
   const clean = imports.filter(({ status }) => status === "clean").length;
@@ -28,7 +28,7 @@ export function checkReport(check: PlanCheck): Report {
       },
       {
         title: "Imports",
-        entries: imports.filter(({ status }) => status !== "update" && status !== "replace").map(importEntry),
+        entries: imports.filter((each) => !isProblem(each)).map(importEntry),
       },
     ],
   };
@@ -37,6 +37,7 @@ export function checkReport(check: PlanCheck): Report {
 const VERDICTS: Record<Import["status"], Line> = {
   clean: line`clean`,
   adopted: line`already adopted`,
+  gone: line`the object is gone, and the apply would make a new one. If that is meant, declare a plain resource`,
   unplanned: line`not checked, because the plan failed before it. Fix that, and check again`,
   update: line`the apply would change the object`,
   replace: line`the apply would destroy the object and make a new one`,

@@ -85,21 +85,19 @@ function revertAdvice(resource: DriftedResource): (Line | string)[] {
   const recreated = having(({ outcome }) => outcome === "recreate");
   const ignored = having(({ outcome, ignoredByLifecycle }) => outcome === "accept" && ignoredByLifecycle === true);
   const accepted = having(({ outcome, ignoredByLifecycle }) => outcome === "accept" && !ignoredByLifecycle);
-  const byHand = line`${revert(accepted)}, undo it where it was made`;
-  return [
-    ...(reverted.length > 0 ? [line`${revert(reverted)}, apply.`] : []),
-    ...(recreated.length > 0
-      ? [line`${revert(recreated)}, apply, which destroys the object, or undo it where it was made.`]
-      : []),
-    ...(ignored.length > 0
-      ? [line`${revert(ignored)}, undo it where it was made, or take it out of ${"ignoreChanges"} and apply.`]
-      : []),
-    ...(accepted.length === 0
-      ? []
-      : resource.revert
-        ? [line`${byHand}, or write this there and apply:`, resource.revert]
-        : [line`${byHand}.`]),
-  ];
+  const advice: (Line | string)[] = [];
+  const byHand = (properties: string[]): Line => line`${revert(properties)}, undo it where it was made`;
+  if (reverted.length > 0) advice.push(line`${revert(reverted)}, apply.`);
+  if (recreated.length > 0) {
+    const orApply = resource.blocked
+      ? line`. Until then ${"prevent_destroy"} fails every plan.`
+      : line`, or apply, which destroys the object.`;
+    advice.push(line`${byHand(recreated)}${orApply}`);
+  }
+  if (ignored.length > 0) advice.push(line`${byHand(ignored)}, or take it out of ${"ignoreChanges"} and apply.`);
+  if (resource.revert) advice.push(line`${byHand(accepted)}, or write this instead and apply:`, resource.revert);
+  else if (accepted.length > 0) advice.push(line`${byHand(accepted)}.`);
+  return advice;
 }
 
 function pendingEntry(edit: PendingEdit): Entry {
