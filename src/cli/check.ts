@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { checkPlans, isProblem } from "../plan/check";
+import { reviewModules } from "../plan/provisioners";
 import { repeated } from "./project/options";
 import { addPlanOptions, type PlanOptions, Plans } from "./project/plans";
 import { checkReport } from "./report/check";
@@ -23,6 +24,6 @@ export function addCheck(program: Command): void {
         (stacks) => checkPlans(stacks, options.allowDelete),
         ({ imports }) => imports.filter(isProblem),
       );
-      print(checkReport(check), plans, options);
+      print(checkReport({ ...check, ...reviewModules(plans.stacks) }), plans, options);
     });
 }

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import * as path from "node:path";
+import { pathToFileURL } from "node:url";
 import { useEmulator } from "../support/emulator";
 import { byHand, ScratchProject } from "../support/project";
+import { mustRun } from "../support/tools";
 
 const emulator = useEmulator();
 
 const program = (body) => `
-  import { App, DataResource, TerraformHclModule, TerraformStack } from "cdktf";
+  import { App, DataResource, TerraformStack } from "cdktf";
   import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
   import { CloudwatchLogGroup } from "@cdktf/provider-aws/lib/cloudwatch-log-group";
   import { SecurityGroup } from "@cdktf/provider-aws/lib/security-group";
@@ -84,3 +86,45 @@ test.concurrent.each(["terraform", "tofu"])("check, with %s", async (binary) => 
   });
   expect(statuses(report)).toMatchObject({ "main/group": "adopted", "main/new": "clean" });
 });
+
+test.each(["terraform", "tofu"])(
+  "%s's plan shows the remote-exec in a module that synth could not read",
+  async (binary) => {
+    const project = new ScratchProject({ binary });
+    const repository = path.dirname(project.write("repository/main.tf", 'module "nested" { source = "./nested" }'));
+    project.write(
+      "repository/nested/main.tf",
+      `resource "terraform_data" "setup" {
+      triggers_replace = 1
+      provisioner "remote-exec" { inline = ["true"] }
+    }`,
+    );
+    const git = "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm module";
+    await mustRun(["sh", "-c", git], { cwd: repository });
+    const write = (waiver) =>
+      project.write(
+        "main.ts",
+        `import { App, TerraformHclModule, TerraformStack } from "cdktf";
+      import { ProvisionerPolicy, Waivers } from "cdktf-safe-patterns";
+      const app = new App();
+      ProvisionerPolicy.enforce(app);
+      const stack = new TerraformStack(app, "main");
+      const vendor = new TerraformHclModule(stack, "vendor", { source: "git::${pathToFileURL(repository)}" });
+      ${waiver}
+      app.synth();`,
+      );
+
+    write("");
+    expect(await project.report(["check"])).toMatchObject({
+      code: 1,
+      provisioners: [
+        { rule: "no-remote-exec", path: "main/vendor", address: "module.vendor.module.nested.terraform_data.setup" },
+      ],
+    });
+    write('Waivers.of(vendor).add({ rule: "no-remote-exec", reason: "the vendor has no other way" });');
+    expect(await project.cli(["check"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("no-remote-exec at main/vendor: the vendor has no other way"),
+    });
+  },
+);

@@ -1,13 +1,15 @@
 import { type Conflict, type Deletion, type Import, isProblem, type Mismatch, type PlanCheck } from "../../plan/check";
+import type { ModuleFinding, ModuleReview, ModuleWaiver } from "../../plan/provisioners";
 import { codeAdvice, excerpts, noCodeAdvice } from "./advice";
 import { count, type Entry, type Line, line, title } from "./document";
 import type { Report } from "./print";
 
-export function checkReport(check: PlanCheck): Report {
-  const { imports, conflicts, deletions } = check;
+export function checkReport(check: PlanCheck & ModuleReview): Report {
+  const { imports, conflicts, deletions, provisioners, waivers } = check;
+  const rejected = provisioners.filter(({ severity }) => severity === "error");
   const unclean = imports.filter(isProblem);
   const refused = deletions.filter(({ allowed }) => !allowed);
-  const findings = [...unclean, ...conflicts.map(({ imported }) => imported), ...refused];
+  const findings = [...unclean, ...conflicts.map(({ imported }) => imported), ...refused, ...rejected];
   const clean = imports.filter(({ status }) => status === "clean").length;
   return {
     verb: "check",
@@ -22,6 +24,8 @@ export function checkReport(check: PlanCheck): Report {
       { title: "One object at two addresses", entries: conflicts.map(conflictEntry) },
       { title: "Imports that are not clean", entries: unclean.map(importEntry) },
       { title: "Deleted because their code is gone", entries: refused.map(deletionEntry) },
+      { title: "Provisioners in modules", entries: provisioners.map(provisionerEntry) },
+      { title: "Waived in modules", entries: waivers.map(waiverEntry) },
       {
         title: "Allowed deletions",
         entries: deletions.filter(({ allowed }) => allowed).map((each) => ({ heading: title(each) })),
@@ -90,4 +94,16 @@ function deletionEntry(deletion: Deletion): Entry {
       line`If it should go, pass ${allowance}`,
     ],
   };
+}
+
+function provisionerEntry(finding: ModuleFinding): Entry {
+  return {
+    heading: line`${title(finding)}: ${line([finding.severity])} ${finding.rule}`,
+    body: [line`${finding.message}`, line`${finding.fix}`],
+  };
+}
+
+function waiverEntry(waiver: ModuleWaiver): Entry {
+  const until = waiver.expires ? line` until ${waiver.expires}` : line``;
+  return { heading: line`${waiver.rule} at ${waiver.path ?? waiver.address}${until}: ${waiver.reason}` };
 }
