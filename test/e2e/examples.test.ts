@@ -1,0 +1,42 @@
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import * as path from "node:path";
+import { useEmulator } from "../support/emulator";
+import { byHand, ScratchProject } from "../support/project";
+import { startReceiver } from "../support/receiver";
+import { ROOT } from "../support/tools";
+
+const emulator = useEmulator();
+const EXAMPLES = path.join(ROOT, "examples");
+
+/** Makes what an example takes for granted. What it prints, a JSON object, maps the example's IDs to the real ones. */
+const MADE_BY_HAND = {
+  "web-server": `aws("s3").create_bucket(Bucket="acme-logs")`,
+};
+
+test.concurrent.each(readdirSync(EXAMPLES))("%s applies, plans clean and shows no drift", async (name) => {
+  let source = readFileSync(path.join(EXAMPLES, name, "main.ts"), "utf8");
+  const ids = JSON.parse((await byHand(emulator, MADE_BY_HAND[name] ?? "")) || "{}");
+  for (const [id, real] of Object.entries<string>(ids)) source = source.replaceAll(id, real);
+
+  const receiver = await startReceiver();
+  const webhooks = [...source.matchAll(/urlEnv: "(\w+)"/g)].map(([, variable]) => [variable, receiver.url]);
+  const project = new ScratchProject({ env: { ...emulator.env, ...Object.fromEntries(webhooks) } });
+  cpSync(path.join(EXAMPLES, name), project.folder, { recursive: true });
+  project.write("main.ts", source);
+  await project.synth();
+
+  const stacks = readdirSync(path.join(project.folder, "cdktf.out", "stacks"));
+  const aws = { skip_metadata_api_check: "true", s3_use_path_style: true, http_proxy: emulator.url };
+  for (const stack of stacks) {
+    project.write(`cdktf.out/stacks/${stack}/emulator_override.tf.json`, JSON.stringify({ provider: { aws } }));
+    await project.terraform(["init"], stack);
+    await project.terraform(["validate"], stack);
+    await project.terraform(["apply", "-auto-approve"], stack);
+  }
+  if (source.includes("new NotificationHook")) expect(receiver.requests).not.toEqual([]);
+
+  // This is the second plan: it would list anything that another apply would do.
+  const { code, stdout, stderr } = await project.cli(["drift"]);
+  expect({ code, stdout, stderr }).toEqual({ code: 0, stdout: "", stderr: expect.not.stringContaining("note:") });
+  expect(stderr).toMatch(/No drift in [1-9]/);
+});
