@@ -3,6 +3,7 @@
 // that a port opened by hand beside them still shows.
 import { isObject, type JsonObject } from "../terraform/config";
 import type { Difference } from "./diff";
+import { entriesOf, SOURCES } from "./entries";
 import type { ResourceChange } from "./plan";
 import type { PlannedStack } from "./planned-stack";
 import type { Shape } from "./schema";
@@ -18,7 +19,6 @@ interface Companion {
 /** Whether `companion` made `entry` in `attribute`. */
 type Claim = (entry: JsonObject, companion: JsonObject, parent: JsonObject, attribute: string) => boolean;
 
-const SOURCES = ["cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "security_groups"];
 const PROTOCOLS: Record<string, string> = { all: "-1", 1: "icmp", 6: "tcp", 17: "udp", 58: "icmpv6" };
 const protocol = (name: unknown): string => PROTOCOLS[String(name).toLowerCase()] ?? String(name).toLowerCase();
 
@@ -83,6 +83,11 @@ const LINK = /_(attachment|association|membership|accepter)$/;
 const TAG = "aws_ec2_tag";
 const LISTED = new Set([TAG, ...Object.keys(WHOLE), ...Object.values(ENTRIES).flatMap(Object.keys)]);
 const IDENTITIES = ["id", "arn", "name", "primary_network_interface_id"];
+
+/** Whether a companion that an apply has since deleted may have set all of `attribute`. */
+export function mayHaveBeenSetWhole(attribute: string): boolean {
+  return /(policy|logging|configuration|website)$/.test(attribute);
+}
 
 /** Unlike a name, an ARN, a URL or a generated ID cannot also be that of an object of another type. */
 export function isUniqueId(value: unknown): value is string {
@@ -157,7 +162,10 @@ export class Companions {
           (id) => id && typeof id === "string" && !identities.includes(id) && Object.values(values).includes(id),
         );
       });
-    const names = claims || shape.kind === "set" ? [] : [`${type}_${attribute}`, `${type}_${attribute}_configuration`];
+    const names =
+      claims || shape.kind === "set" || shape.kind === "list"
+        ? []
+        : [`${type}_${attribute}`, `${type}_${attribute}_configuration`];
     return {
       isWhole: companions.some((other) => names.includes(other.type) || WHOLE[other.type]?.includes(attribute)),
       madeBy: (value) => entriesOf(value).map(makerOf).find(Boolean)?.type,
@@ -183,21 +191,4 @@ export interface Claims {
   madeBy(value: unknown): string | undefined;
   /** `value` less what companions made. For a single value that one made, undefined. */
   without(value: unknown): unknown;
-}
-
-/** The entries of a list. The provider merges the sources that share a port into one rule, which this undoes. */
-export function entriesOf(list: unknown): unknown[] {
-  if (!Array.isArray(list)) return [];
-  return list.some(hasManySources) ? list.flatMap((entry) => (hasManySources(entry) ? split(entry) : [entry])) : list;
-}
-
-function hasManySources(rule: unknown): rule is JsonObject {
-  if (!isObject(rule) || !("cidr_blocks" in rule && "self" in rule)) return false;
-  return SOURCES.reduce((sum, name) => sum + entriesOf(rule[name]).length, Number(rule.self)) > 1;
-}
-
-function split(rule: JsonObject): JsonObject[] {
-  const bare = { ...rule, ...Object.fromEntries(SOURCES.map((name) => [name, []])), self: false };
-  const rules = SOURCES.flatMap((name) => entriesOf(rule[name]).map((source) => ({ ...bare, [name]: [source] })));
-  return rule.self ? [...rules, { ...bare, self: true }] : rules;
 }

@@ -1,22 +1,13 @@
 // Three values tell the story of an attribute: what the state holds, what is really there, and what is planned.
 import type { JsonObject } from "../terraform/config";
-import { Companions, entriesOf, type Refreshed } from "./companions";
-import {
-  type Difference,
-  differences,
-  fingerprint,
-  identical,
-  isEmpty,
-  overlaps,
-  plannedValue,
-  same,
-  UNKNOWN,
-  valueAt,
-} from "./diff";
+import { codeAgrees } from "./code-agrees";
+import { Companions, mayHaveBeenSetWhole, type Refreshed } from "./companions";
+import { type Difference, differences, isEmpty, overlaps, plannedValue, same, UNKNOWN, valueAt } from "./diff";
+import { type EntryChanges, entryChanges, keeps } from "./entries";
 import { type Action, actionOf, type Path, type ResourceChange, withoutKeys } from "./plan";
 import type { PlannedStack, Subject } from "./planned-stack";
 import { type Advice, type NoCode, ResourceView, type Value } from "./resource-view";
-import { childShape, isReadOnly, type Shape } from "./schema";
+import { childShape } from "./schema";
 import { matches } from "./wildcard";
 
 /** What the next apply does about a change. It is `unknown` for a resource that a failed plan did not reach. */
@@ -84,11 +75,6 @@ interface Judged {
   /** For a list, less what companions made. */
   readonly entries?: EntryChanges;
   readonly managedBy?: string;
-}
-
-interface EntryChanges {
-  readonly added: unknown[];
-  readonly removed: unknown[];
 }
 
 export function findDrift(stacks: readonly PlannedStack[], options: DriftOptions): Drift {
@@ -183,8 +169,9 @@ class DriftFinder implements Drift {
 
     const { managedBy } = own;
     const entries = entryChanges(own.part);
-    // What an adopted object came with may be all that it has. Any other got its entries from an apply.
-    if (isLeftAlone && entries?.added.length === 0 && !isSet() && (managedBy || !stack.isAdopted(drift.address))) {
+    const hasShrunk = entries ? entries.added.length === 0 : isEmpty(found.after) && mayHaveBeenSetWhole(path.join());
+    // An adopted object may have come with what it lost. Any other got it from a companion, and an apply deleted that.
+    if (isLeftAlone && hasShrunk && !isSet() && (managedBy || !stack.isAdopted(drift.address))) {
       this.shrunk.push({ ...stack.subject(drift.address), property: view.name(path) });
       return undefined;
     }
@@ -276,65 +263,7 @@ function outcomeOf(action: Action | undefined, isLeftAlone: boolean): Outcome {
   return action === undefined ? "unknown" : isLeftAlone ? "accept" : "revert";
 }
 
-/** What a list gained and lost. Undefined for any other value, and for a list that only changed its order. */
-function entryChanges({ before, after, shape }: Difference): EntryChanges | undefined {
-  if (shape.kind !== "list" && shape.kind !== "set") return undefined;
-  const [added, removed] = [missingFrom(before, after, shape), missingFrom(after, before, shape)];
-  return added.length + removed.length > 0 ? { added, removed } : undefined;
-}
-
-function missingFrom(list: unknown, entries: unknown, shape: Shape): unknown[] {
-  const key = (entry: unknown): string => fingerprint(entry, childShape(shape, 0, entry));
-  const present = new Set(entriesOf(list).map(key));
-  return entriesOf(entries).filter((entry) => !present.has(key(entry)));
-}
-
-/** Whether the planned value leaves the change in place. A list may have other edits beside it. */
-function keeps(target: unknown, found: Difference): boolean {
-  if (identical(target, found.after)) return true;
-  const entries = entryChanges(found);
-  if (!entries) return same(target, found.after, found.shape) && (target === undefined) === (found.after === undefined);
-  const gone = (list: unknown[]): number => missingFrom(target, list, found.shape).length;
-  return gone(entries.added) === 0 && gone(entries.removed) === entries.removed.length;
-}
-
 /** A provider takes an empty string or an absent block as "leave it as it is". */
 function canBeSetBack({ before, shape }: Difference): boolean {
   return !isEmpty(before) || before === false || before === 0 || (Array.isArray(before) && !!shape.attribute);
-}
-
-/**
- * For a change that the plan leaves alone: is that because the code now says the same? Then the change has been kept,
- * or the provider only respelled the code's value. In doubt the answer is no, and the change is reported.
- */
-function codeAgrees(stack: PlannedStack, drift: ResourceChange, { path, shape, before, after }: Difference): boolean {
-  const set = stack.expression(drift.address, path[0] === "tags_all" ? ["tags", ...path.slice(1)] : path);
-  const { constant_value: constant, references } = (set?.expression ?? {}) as JsonObject;
-  const ignored = stack.ignoredChanges(drift);
-  if (set && !references && constant !== undefined && same(valueAt(constant, set.rest), after, shape)) return true;
-  if (!ignored || ignored.some((each) => overlaps(each, path))) return false;
-  const attribute = shape.attribute ?? childShape(stack.shape(drift.type), path[0]!, {}).attribute;
-  // Left out or null, a computed attribute takes whatever is there.
-  const mayBeComputed = !attribute || attribute.computed;
-  if (!set) return !mayBeComputed && isEmpty(after);
-  if (Array.isArray(set.expression)) return !hasUnsetChange(set.expression, { path, shape, before, after });
-  const mayBeNull = Array.isArray(references)
-    ? references.some((name) => /^(var|local|each)\./.test(name))
-    : isEmpty(constant);
-  return !(mayBeComputed && mayBeNull);
-}
-
-/** Whether a field that the code leaves to the provider has changed in a list of blocks. */
-function hasUnsetChange(bodies: readonly JsonObject[], { shape, before, after }: Difference): boolean {
-  const element = childShape(shape, 0, {});
-  const isUnset = (name: string): boolean => {
-    const field = childShape(element, name, undefined);
-    return (
-      bodies.some((body) => !(name in body)) && !isReadOnly(field) && (field.attribute?.computed || !element.fields)
-    );
-  };
-  const unsetFields = (list: unknown): unknown[] =>
-    entriesOf(list).map((entry) => Object.fromEntries(Object.entries(entry ?? {}).filter(([name]) => isUnset(name))));
-  const [a, b] = [unsetFields(before), unsetFields(after)];
-  return a.length === b.length && !same(a, b, shape);
 }

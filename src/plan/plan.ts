@@ -42,6 +42,11 @@ export interface ModuleConfig {
   readonly variables?: Readonly<Record<string, { readonly sensitive?: boolean }>>;
 }
 
+export interface StateModule {
+  readonly resources?: readonly { readonly mode: string }[];
+  readonly child_modules?: readonly StateModule[];
+}
+
 export interface Plan {
   readonly format_version: string;
   readonly errored?: boolean;
@@ -50,6 +55,7 @@ export interface Plan {
   readonly variables?: Readonly<Record<string, { readonly value?: unknown }>>;
   readonly resource_changes?: readonly ResourceChange[];
   readonly resource_drift?: readonly ResourceChange[];
+  readonly prior_state?: { readonly values?: { readonly root_module?: StateModule } };
   readonly configuration?: { readonly root_module?: ModuleConfig };
 }
 

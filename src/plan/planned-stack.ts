@@ -1,7 +1,15 @@
 import { blocks, isObject, type JsonObject } from "../terraform/config";
 import { isEmpty, valueAt } from "./diff";
 import { secretsOf } from "./mask";
-import { type ModuleConfig, type Path, type Plan, type ResourceChange, type ResourceConfig, withoutKeys } from "./plan";
+import {
+  type ModuleConfig,
+  type Path,
+  type Plan,
+  type ResourceChange,
+  type ResourceConfig,
+  type StateModule,
+  withoutKeys,
+} from "./plan";
 import { blockShape, type ProviderSchemas, resourceSchema, type Shape } from "./schema";
 
 /** What a finding is about. */
@@ -39,6 +47,15 @@ export class PlannedStack {
     this.secrets = secretsOf(plan);
     this.importTargets = blocks(code.import).map(({ to }) => String(to).replace(/^\$\{(.*)\}$/s, "$1"));
     this.adopted = new Set(this.importTargets.map(withoutKeys));
+  }
+
+  /** Such a plan has objects, and says nothing of what an apply would do to them. */
+  get isRefreshOnly(): boolean {
+    const { errored, complete, prior_state: state, resource_drift: drift = [] } = this.plan;
+    if (errored || complete === false || this.changes.length > 0) return false;
+    const holdsObjects = ({ resources, child_modules }: StateModule = {}): boolean =>
+      Boolean(resources?.some(({ mode }) => mode === "managed") || child_modules?.some(holdsObjects));
+    return holdsObjects(state?.values?.root_module) || drift.some(({ address }) => this.config(address));
   }
 
   useSchemas(schemas: ProviderSchemas): void {

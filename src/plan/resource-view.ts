@@ -21,6 +21,11 @@ export interface Advice {
   readonly writeIn?: Place;
 }
 
+interface Secrecy {
+  readonly marks: unknown[];
+  readonly secrets: readonly string[];
+}
+
 const BOOTSTRAPPED = ["aws_instance", "aws_launch_template"];
 
 /** A value that is safe to print. It is TypeScript in text and Markdown, and Terraform's own form in JSON. */
@@ -43,7 +48,7 @@ export class Value {
 /** Names and values of one resource, as a report may show them. No value reaches a report by another way. */
 export class ResourceView {
   private readonly shape: Shape;
-  private secrecy?: { readonly marks: unknown[]; readonly secrets: readonly string[] };
+  private cachedSecrecy?: Secrecy;
 
   /** `entries` are all that the plan says of the resource. A mark in any of them holds for every value. */
   constructor(
@@ -57,7 +62,9 @@ export class ResourceView {
   /** `rootBlockDevice.volumeSize`, or inside a module, where the code is HCL, `root_block_device.volume_size`. */
   name(path: Path, terraform = this.resource.module_address !== undefined): string {
     const shapes = this.shapesAlong(path);
-    const names = path.map((key, index) => {
+    // The keys of a sensitive map are secret too.
+    const secret = path.findIndex((_, end) => end > 0 && this.marksAt(path.slice(0, end)).includes(true));
+    const names = path.slice(0, secret < 0 ? undefined : secret).map((key, index) => {
       if (typeof key === "number") return "";
       const property = shapes[index]!.kind === "struct" && !terraform ? propertyName(key) : key;
       return isIdentifier(property) ? `.${property}` : `[${stringLiteral(property)}]`;
@@ -129,22 +136,23 @@ export class ResourceView {
   }
 
   private masked(value: unknown, path: Path, shape: Shape): unknown {
-    const { marks: all, secrets } = (this.secrecy ??= this.readSecrecy());
-    const paths = path[0] === "tags_all" || path[0] === "tags" ? tagPaths(path) : [path];
-    const marks = all.length > 0 ? paths.flatMap((each) => each.reduce(marksUnder, all)) : all;
-    const isInsideSecret = this.shapesAlong(path).some(({ attribute }) => attribute?.sensitive);
-    return mask(value, shape, isInsideSecret ? [true] : marks, secrets);
+    return mask(value, shape, this.marksAt(path), this.secrecy().secrets);
   }
 
-  private readSecrecy(): NonNullable<ResourceView["secrecy"]> {
-    const marked = this.entries.filter(
-      ({ change }) => hasMark(change.before_sensitive) || hasMark(change.after_sensitive),
-    );
-    if (marked.length === 0) return { marks: [], secrets: this.stack.secrets };
-    return {
-      marks: marked.flatMap(({ change }) => [change.before_sensitive, change.after_sensitive]),
-      secrets: [...this.stack.secrets, ...marked.flatMap(({ change }) => markedSecrets(change))],
-    };
+  private marksAt(path: Path): unknown[] {
+    const { marks } = this.secrecy();
+    if (this.shapesAlong(path).some(({ attribute }) => attribute?.sensitive)) return [true];
+    if (marks.length === 0) return marks;
+    const paths = path[0] === "tags_all" || path[0] === "tags" ? tagPaths(path) : [path];
+    return paths.flatMap((each) => each.reduce(marksUnder, marks));
+  }
+
+  private secrecy(): Secrecy {
+    if (this.cachedSecrecy) return this.cachedSecrecy;
+    const changes = this.entries.map(({ change }) => change);
+    const marks = changes.flatMap((change) => [change.before_sensitive, change.after_sensitive]).filter(hasMark);
+    const own = marks.length > 0 ? changes.flatMap(markedSecrets) : [];
+    return (this.cachedSecrecy = { marks, secrets: [...this.stack.secrets, ...own] });
   }
 }
 

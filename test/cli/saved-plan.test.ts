@@ -27,6 +27,7 @@ test.each([
   ["a cut file", '{"format_version": "1.2", "hush": hush', "not one whole JSON document"],
   ["the log of plan -json", '{"type":"version"}\n{"type":"change_summary"}', "terraform show -json"],
   ["UTF-16", Buffer.from(`\ufeff${JSON.stringify(DRIFTED)}`, "utf16le"), "UTF-8"],
+  ["a refresh-only plan", { ...DRIFTED, resource_changes: undefined }, "-refresh-only"],
   ["a plan that failed", planOf({}, { errored: true }), "failed before it finished"],
 ])("%s is exit 2, never clean", async (_, plan, message) => {
   for (const verb of ["check", "drift"]) {

@@ -102,6 +102,12 @@ describe("resources that are part of another", () => {
     expect(drift({ "aws_security_group.a": group([rule(80, "10.0.0.0/8")], []) }).drifted).toEqual([]);
   });
 
+  test("a policy that goes is a note for a bucket that Terraform made, and drift for one that it adopted", () => {
+    const bucket = { stored: { policy: '{"Statement":[]}' }, real: { policy: "" } };
+    expect(drift({ "aws_s3_bucket.a": bucket })).toMatchObject({ drifted: [], shrunk: [{ property: "policy" }] });
+    expect(outcomes(drift({ "aws_s3_bucket.a": { ...bucket, adopted: true } }))).toEqual(["policy accept"]);
+  });
+
   test("an adopted group that loses a rule it came with has drifted", () => {
     const resources = { "aws_security_group.a": group([rule(80, "10.0.0.0/8")], [], { adopted: true }) };
     expect(outcomes(drift(resources))).toEqual(["ingress accept"]);
@@ -244,7 +250,7 @@ test.each([
 test("no secret gets out, wherever its mark is", () => {
   const values = (word) => ({
     marked_in_plan: `hush-${word}`,
-    by_schema: { key: `hush-schema-${word}` },
+    by_schema: { hush_key: `hush-schema-${word}` },
     copy: `${word} hush-variable`,
     list: [{ name: word }, { name: "b", token: `hush${word}` }],
     tags: { Token: `hush${word}` },

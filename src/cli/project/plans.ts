@@ -116,6 +116,9 @@ export class Plans {
   }
 
   private add(stack: PlannedStack, terraform?: Terraform): void {
+    if (stack.isRefreshOnly) {
+      throw new Error("This plan does not say what an apply would do. Make it without -refresh-only or -target.");
+    }
     this.stacks.push(stack);
     if (terraform) this.terraforms.set(stack, terraform);
     if (stack.plan.complete === false && !stack.plan.errored) {

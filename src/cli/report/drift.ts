@@ -21,7 +21,7 @@ export function driftReport(drift: Drift, resources: number): Report {
     summary: `${found} ${count(resources, "resource")}${ignored > 0 ? `, with ${count(ignored, "change")} ignored` : ""}.`,
     notes: shrunk.map(({ path, address, property }) =>
       printable(
-        `${path ?? address}: ${property} has lost entries that no code declares, as when an apply deletes one.`,
+        `${path ?? address}: ${property} has lost something that no code declares, as after an apply that deletes a rule.`,
       ),
     ),
     sections: () => [

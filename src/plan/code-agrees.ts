@@ -1,0 +1,46 @@
+import type { JsonObject } from "../terraform/config";
+import { type Difference, isEmpty, overlaps, same, valueAt } from "./diff";
+import { entriesOf } from "./entries";
+import type { ResourceChange } from "./plan";
+import type { PlannedStack } from "./planned-stack";
+import { childShape, isReadOnly } from "./schema";
+
+/**
+ * For a change that the plan leaves alone: is that because the code now says the same? Then the change has been kept,
+ * or the provider only respelled the code's value. In doubt the answer is no, and the change is reported.
+ */
+export function codeAgrees(
+  stack: PlannedStack,
+  drift: ResourceChange,
+  { path, shape, before, after }: Difference,
+): boolean {
+  const set = stack.expression(drift.address, path[0] === "tags_all" ? ["tags", ...path.slice(1)] : path);
+  const { constant_value: constant, references } = (set?.expression ?? {}) as JsonObject;
+  const ignored = stack.ignoredChanges(drift);
+  if (set && !references && constant !== undefined && same(valueAt(constant, set.rest), after, shape)) return true;
+  if (!ignored || ignored.some((each) => overlaps(each, path))) return false;
+  const attribute = shape.attribute ?? childShape(stack.shape(drift.type), path[0]!, {}).attribute;
+  // Left out or null, a computed attribute takes whatever is there.
+  const mayBeComputed = !attribute || attribute.computed;
+  if (!set) return !mayBeComputed && isEmpty(after);
+  if (Array.isArray(set.expression)) return !hasUnsetChange(set.expression, { path, shape, before, after });
+  const mayBeNull = Array.isArray(references)
+    ? references.some((name) => /^(var|local|each)\./.test(name))
+    : isEmpty(constant);
+  return !(mayBeComputed && mayBeNull);
+}
+
+/** Whether a field that the code leaves to the provider has changed in a list of blocks. */
+function hasUnsetChange(bodies: readonly JsonObject[], { shape, before, after }: Difference): boolean {
+  const element = childShape(shape, 0, {});
+  const isUnset = (name: string): boolean => {
+    const field = childShape(element, name, undefined);
+    return (
+      bodies.some((body) => !(name in body)) && !isReadOnly(field) && (field.attribute?.computed || !element.fields)
+    );
+  };
+  const unsetFields = (list: unknown): unknown[] =>
+    entriesOf(list).map((entry) => Object.fromEntries(Object.entries(entry ?? {}).filter(([name]) => isUnset(name))));
+  const [a, b] = [unsetFields(before), unsetFields(after)];
+  return a.length === b.length && !same(a, b, shape);
+}
