@@ -5,6 +5,7 @@ import { deferred, hasToken } from "../stack/text";
 import { isObject, type JsonObject } from "../terraform/config";
 import { precondition } from "../terraform/precondition";
 import { quote } from "../terraform/template";
+import { OLDEST_TERRAFORM } from "./hooks/hook";
 import { SafeConstruct } from "./safe-construct";
 
 /** Ansible would read brackets as a range, and a colon as a port. */
@@ -122,7 +123,7 @@ export class AnsibleInventory extends SafeConstruct {
       ),
     );
     this.output.addOverride("precondition", checks);
-    StackHooks.of(this).requireTerraform(5);
+    StackHooks.of(this).requireTerraform(OLDEST_TERRAFORM);
     StackHooks.of(this).on("check", this, () => this.refuseTakenName(outputName));
   }
 

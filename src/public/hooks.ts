@@ -20,3 +20,4 @@ export {
   type AnsibleInventoryProps,
   type AnsibleVariables,
 } from "../constructs/ansible-inventory";
+export { DrainHook, type DrainHookProps } from "../constructs/drain-hook";

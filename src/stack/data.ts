@@ -1,4 +1,4 @@
-import { type IConstruct, type IResolvable, type IResolveContext, Tokenization } from "../framework";
+import { type IConstruct, type IResolvable, type IResolveContext, Token, Tokenization } from "../framework";
 import { quote, toExpression } from "../terraform/template";
 import { deferred, resolveExpression, resolvePieces } from "./text";
 
@@ -11,6 +11,14 @@ export type JsonValue =
   | IResolvable
   | readonly JsonValue[]
   | { readonly [key: string]: JsonValue | undefined };
+
+/** Part of some data that Terraform computes: `wrap` is given the expression for `value`. */
+export class Computed {
+  constructor(
+    readonly value: unknown,
+    readonly wrap: (expression: string) => string,
+  ) {}
+}
 
 /**
  * The Terraform expression for a JSON value, in which literal text stays text and tokens keep their types.
@@ -27,7 +35,8 @@ export function dataExpression(
       for (const piece of pieces) if (typeof piece !== "string") onToken?.(piece.expression);
       return pieces.length === 0 ? quote("") : toExpression(pieces);
     }
-    const [token] = Tokenization.reverse(value);
+    if (value instanceof Computed) return value.wrap(render(value.value));
+    const token = tokenIn(value);
     if (token && "resolveArg" in token) {
       const expression = resolveExpression(context, token);
       onToken?.(expression);
@@ -55,6 +64,13 @@ export function deferredProp(owner: IConstruct, prop: string, produce: (context:
       throw message.startsWith(`${owner.node.path}: `) ? error : new Error(`${owner.node.path}: ${prop}: ${message}`);
     }
   }).toString();
+}
+
+/** `Tokenization.reverse` alone throws on a list whose one item is not a string. */
+function tokenIn(value: unknown): IResolvable | undefined {
+  if (!Token.isUnresolved(value)) return undefined;
+  const isNumberList = Array.isArray(value) && typeof value[0] === "number";
+  return isNumberList ? Tokenization.reverseNumberList(value) : Tokenization.reverse(value)[0];
 }
 
 function isPlain(value: object): boolean {

@@ -4,7 +4,6 @@ import { S3Bucket } from "@cdktf/provider-aws/lib/s3-bucket";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { App, DataResource, TerraformHclModule, TerraformLocal, TerraformStack, TerraformVariable } from "cdktf";
 import { ImportedResource, ProvisionerPolicy, TeardownHook, Webhook } from "cdktf-safe-patterns";
-import { trackWithLockFile } from "../../src/stack/lock-file";
 import { lockPath, readLock, useRealLockFile } from "../support/lock-file";
 import { scratch } from "../support/tools";
 
@@ -15,14 +14,13 @@ const webhook = Webhook.json({ urlEnv: "URL" });
 const newBeforeOld = { lifecycle: { createBeforeDestroy: true } };
 
 /** Synthesizes one project again and again. `define` gets helpers to make servers and hooks. */
-function project() {
+function project({ policy = true } = {}) {
   const folder = scratch();
   const synth = (define) => {
     const outdir = path.join(folder, "cdktf.out");
     const app = new App({ outdir, context: { cdktfJsonPath: path.join(folder, "cdktf.json") } });
-    ProvisionerPolicy.enforce(app, { strict: true });
+    if (policy) ProvisionerPolicy.enforce(app, { strict: true });
     const stack = new TerraformStack(app, "main");
-    trackWithLockFile(stack);
     define({
       app,
       stack,
@@ -82,7 +80,7 @@ test.each([
     "Terraform would skip it, because module.m may hold",
   ],
 ])("refuses bad input: %#", (define, message) => {
-  expect(() => project().synth(define)).toThrow(`main/h: ${message}`);
+  expect(() => project({ policy: false }).synth(define)).toThrow(`main/h: ${message}`);
 });
 
 test("both kinds pass the strict policy, while they are declared and once they are deleted", () => {

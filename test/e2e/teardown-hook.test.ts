@@ -1,15 +1,14 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { DataResource } from "cdktf";
-import { TeardownHook, Webhook } from "cdktf-safe-patterns";
-import { trackWithLockFile } from "../../src/stack/lock-file";
+import { ProvisionerPolicy, TeardownHook, Webhook } from "cdktf-safe-patterns";
 import { useRealLockFile } from "../support/lock-file";
 import { startReceiver } from "../support/receiver";
 import { mustRun, scratch, tool } from "../support/tools";
 import { Workspace } from "../support/workspace";
 
 useRealLockFile();
-beforeEach(() => void jest.spyOn(console, "error").mockImplementation(() => {}));
+for (const level of ["warn", "error"] as const) jest.spyOn(console, level).mockImplementation(() => {});
 
 const webhook = Webhook.json({ urlEnv: "HOOK_URL" });
 
@@ -34,8 +33,8 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.9/b
       serverId: () => workspace.attributes("terraform_data.server").id,
       synth(edit = {}) {
         const { id, word, image, boots, hook } = Object.assign(code, edit);
-        workspace.synth((stack) => {
-          trackWithLockFile(stack);
+        workspace.synth((stack, app) => {
+          ProvisionerPolicy.enforce(app);
           const server = new DataResource(stack, "server", {
             input: { word },
             triggersReplace: { image },

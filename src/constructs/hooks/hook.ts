@@ -1,5 +1,8 @@
 // What the hooks that run at apply share.
 import { type ITerraformDependable, TerraformResource, Token } from "../../framework";
+import { Module } from "../../policy/module";
+import { inMemory } from "../../policy/source-file";
+import { JsonBlock } from "../../policy/syntax/json";
 import type { HookRun } from "../../runtime/provisioners";
 import { StackHooks } from "../../stack/hooks";
 import { runtimeInterpreter } from "../../stack/programs";
@@ -42,7 +45,7 @@ export interface HookProps {
 export const OWN_TRIGGER = "hook:";
 
 const MAX_TIMEOUT_SECONDS = 24 * 60 * 60;
-const OLDEST_TERRAFORM = 5;
+export const OLDEST_TERRAFORM = 5;
 
 /** With no generator metadata, the framework asks for no provider construct. Terraform finds the provider itself. */
 export class HookResource extends TerraformResource {
@@ -72,6 +75,11 @@ export class HookResource extends TerraformResource {
 
 export function addressOf(resource: TerraformResource): string {
   return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+}
+
+/** The finished configuration, in the form that the policy's analyses read. */
+export function asModule(config: JsonObject): Module {
+  return new Module(".", [inMemory(new JsonBlock(config))]);
 }
 
 export function hookRun(hook: SafeConstruct, { onFailure }: HookProps): HookRun {

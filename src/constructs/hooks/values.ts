@@ -1,5 +1,7 @@
 import type { TerraformResource } from "../../framework";
 import { declarationAt } from "../../lock/addresses";
+import { JsonBlock, parseTemplate } from "../../policy/syntax/json";
+import { Values } from "../../policy/values";
 import { MAX_MESSAGE_LENGTH } from "../../runtime/job";
 import { dataExpression, deferredProp } from "../../stack/data";
 import { StackHooks } from "../../stack/hooks";
@@ -8,7 +10,7 @@ import { blocks, type JsonObject } from "../../terraform/config";
 import { precondition } from "../../terraform/precondition";
 import { toTemplate } from "../../terraform/template";
 import type { SafeConstruct } from "../safe-construct";
-import { addressOf } from "./hook";
+import { addressOf, asModule } from "./hook";
 
 /** Linux starts no process that has an argument or a variable over 128 KB. */
 const MAX_VALUE_BYTES = 100_000;
@@ -102,15 +104,14 @@ export class HookValues {
   }
 }
 
-/** Follows locals. An expression that calls `nonsensitive` is left to the precondition. */
+/** An expression that calls `nonsensitive` is left to the precondition. */
 function findSensitiveVariable(config: JsonObject, expressions: string[]): string | undefined {
-  const pending = new Set(expressions);
-  for (const expression of pending) {
-    if (expression.includes("nonsensitive(")) continue;
-    for (const [reference, kind, name = ""] of expression.matchAll(/(?<![\w."-])(var|local)\.([\w-]+)/g)) {
-      if (kind === "local") pending.add(JSON.stringify(blocks(config.locals)[0]?.[name] ?? null));
-      else if (blocks(blocks(config.variable)[0]?.[name])[0]?.sensitive === true) return reference;
-    }
+  const suspects = expressions.filter((it) => /\b(var|local)\./.test(it) && !it.includes("nonsensitive("));
+  if (suspects.length === 0) return undefined;
+  const module = asModule({ variable: config.variable, locals: config.locals });
+  for (const part of new Values(module, new JsonBlock({})).ingredients(parseTemplate(`\${[${suspects.join()}]}`))) {
+    const [root, name = ""] = part.kind === "reference" ? part.path : [];
+    if (root === "var" && module.isSensitive(name)) return `var.${name}`;
   }
   return undefined;
 }
