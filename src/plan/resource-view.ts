@@ -13,7 +13,7 @@ import { Code, isIdentifier, literal, propertyName, stringLiteral } from "./type
 export type Place = "resource" | "config" | "bootstrapped" | "inner";
 
 /** Why no property of the resource can say what is really there. */
-export type NoCode = "read-only" | "module" | "default-tag" | "bootstrap" | "companions";
+export type NoCode = "read-only" | "module" | "default-tag" | "bootstrap" | "construct-default" | "companions";
 
 export interface Advice {
   /** The TypeScript that keeps the real values. */
@@ -27,6 +27,8 @@ interface Secrecy {
 }
 
 const BOOTSTRAPPED = ["aws_instance", "aws_launch_template"];
+/** What those constructs fill in when it is left out. */
+const SUPPLIED = ["metadata_options", "iam_instance_profile", "block_device_mappings"];
 
 /** A value that is safe to print. It is TypeScript in text and Markdown, and Terraform's own form in JSON. */
 export class Value {
@@ -90,7 +92,10 @@ export class ResourceView {
     if (this.isReadOnly(path)) return "read-only";
     if (this.resource.module_address) return "module";
     if (path[0] === "tags_all" && real === undefined) return "default-tag";
-    return String(path[0]).startsWith("user_data") && this.place() === "bootstrapped" ? "bootstrap" : undefined;
+    const name = String(path[0]);
+    if (name.startsWith("user_data") && this.place() === "bootstrapped") return "bootstrap";
+    const isLeftOut = path.length === 1 && isEmpty(real) && SUPPLIED.includes(name);
+    return isLeftOut && this.place() === "bootstrapped" ? "construct-default" : undefined;
   }
 
   advice(paths: readonly Path[], wanted: JsonObject, planned: JsonObject | null): Advice {
@@ -180,13 +185,14 @@ function merge(wanted: unknown, planned: unknown, shape: Shape, paths: readonly 
   return Object.fromEntries([...keys].map((key) => [key, child(key)]).filter(([, value]) => value !== undefined));
 }
 
-/** Providers fill every field of a block. Zero and false stay: a port may be 0. */
+/** Providers fill every field of a block. False stays, and so does zero unless it is computed: a port may be 0. */
 function withoutEmptyFields(value: unknown, shape: Shape): unknown {
   if (typeof value !== "object" || value === null || value instanceof Code) return value;
   if (Array.isArray(value)) return value.map((item, index) => withoutEmptyFields(item, childShape(shape, index, item)));
   const entries = Object.entries(value).flatMap(([key, item]) => {
     const field = childShape(shape, key, item);
-    const isFiller = item !== 0 && item !== false && isEmpty(item) && !field.attribute?.required;
+    const isFiller =
+      item === 0 ? field.attribute?.computed : item !== false && isEmpty(item) && !field.attribute?.required;
     const isDropped = shape.kind === "struct" && (isFiller || isReadOnly(field) || key === "tags_all");
     return isDropped ? [] : [[key, withoutEmptyFields(item, field)]];
   });

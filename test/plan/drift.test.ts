@@ -228,6 +228,23 @@ test("the advice fits the construct that owns the resource", () => {
   expect(drifted[4].changes[0]).toMatchObject({ property: "instance_type", noCode: "module" });
 });
 
+test("leaving out what a construct fills in is not offered as a way to keep a change", () => {
+  const template = reverted({ metadata_options: [{ http_tokens: "required" }] }, { metadata_options: [] });
+  const { drifted } = drift({
+    "aws_launch_template.raw": template,
+    "aws_launch_template.ours": { ...template, path: "main/ours/Default" },
+  });
+  expect(drifted.map(({ keep }) => keep)).toEqual(["metadataOptions: undefined,", undefined]);
+});
+
+test("a computed zero, which the provider would refuse, is left out of the code", () => {
+  const number = { type: "number", optional: true };
+  const block = { attributes: { port: number, throughput: { ...number, computed: true } } };
+  const schemas = { x_y: { block_types: { disk: { nesting_mode: "set", block } } } };
+  const resources = { "x_y.a": reverted({ disk: [] }, { disk: [{ port: 0, throughput: 0 }] }) };
+  expect(drift(resources, {}, { schemas }).drifted[0].keep).toBe("disk: [{ port: 0 }],");
+});
+
 test.each([
   ["tags", ["instanceType"]],
   ["tags.aws:*", ["instanceType", "tags.Owner"]],

@@ -28,7 +28,7 @@ export function codeAdvice(lead: Line, { path, address, writeIn }: Subject & Adv
     writeIn === "config"
       ? line`${lead}, write in the ${"config"} of ${name}:`
       : writeIn === "inner"
-        ? line`${lead}, set this on the ${address.split(".")[0]} that ${name} stands for, through its construct's props or ${"addOverride"}:`
+        ? line`${lead}, set this on the ${address.split(".")[0]}. A construct creates it: use that construct's props, or reach the resource through ${"node.findChild"}.`
         : line`${lead}, write in ${name}:`;
   return [
     sentence,
@@ -48,6 +48,8 @@ export function noCodeAdvice(property: string, reason: NoCode, managedBy?: strin
       return line`${property} comes from the provider's ${"defaultTags"}: take it out there to do without it.`;
     case "bootstrap":
       return line`${property} is built from ${"bootstrap"}: to keep the change, write it as a step.`;
+    case "construct-default":
+      return line`The construct may fill in ${property} when it is left out, so only another value overrules it.`;
     case "companions":
       return line`${property} is made of ${managedBy} resources, which an inline list would delete. To keep an entry, adopt it as one more: ${`cdktf-safe-patterns adopt ${managedBy} ID`}`;
   }
