@@ -117,7 +117,7 @@ export class ResourceView {
     const expressions = this.stack.config(this.resource.address)?.expressions;
     const lines = [...new Set(targets.map(([name]) => String(name)))].map((name) => {
       const current = valueAt(name === "tags" && tagged.length > 0 ? source : wanted, [name]);
-      const shape = childShape(this.shape, name, current ?? planned?.[name]);
+      const shape = childShape(this.shape, name, isEmpty(current) ? planned?.[name] : current);
       const value = merge(current, planned?.[name], shape, under(targets, name), expressions?.[name]);
       return `${propertyName(name)}: ${literal(this.masked(value, [name], shape), shape)},`;
     });

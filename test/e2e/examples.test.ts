@@ -10,6 +10,7 @@ const EXAMPLES = path.join(ROOT, "examples");
 
 /** Makes what an example takes for granted. What it prints, a JSON object, maps the example's IDs to the real ones. */
 const MADE_BY_HAND = {
+  "baked-image-ansible": `aws("ec2").register_image(Name="acme-web-1", Architecture="x86_64", RootDeviceName="/dev/sda1")`,
   "web-server": `aws("s3").create_bucket(Bucket="acme-logs")`,
 };
 
