@@ -1,4 +1,11 @@
-import { aws, type Construct, DataResource, Fn, type LaunchTemplate, type LaunchTemplateConfig } from "../framework";
+import {
+  aws,
+  type Construct,
+  Fn,
+  type LaunchTemplate,
+  type LaunchTemplateConfig,
+  TerraformResource,
+} from "../framework";
 import { StackHooks } from "../stack/hooks";
 import { Bootstrap, type BootstrapProps, passedThrough } from "./bootstrap";
 import type { MachineImage } from "./machine-image";
@@ -32,11 +39,13 @@ export class BootstrappedLaunchTemplate extends SafeConstruct {
     // vendor's build until the next edit, so that a newly published one starts no instance refresh.
     StackHooks.of(this).requireTerraform(4);
     const pinned = boot.image.choice !== undefined;
-    const script = new DataResource(this, "bootstrap", {
-      triggersReplace: { user_data: boot.userData },
-      input: pinned ? { image: boot.image.id } : undefined,
+    // The framework's DataResource would run the terraform binary at synth.
+    const script = new TerraformResource(this, "bootstrap", {
+      terraformResourceType: "terraform_data",
       lifecycle: { ignoreChanges: ["input"], precondition: boot.preconditions },
     });
+    script.addOverride("triggers_replace.user_data", boot.userData);
+    if (pinned) script.addOverride("input.image", boot.image.id);
 
     const root = blockDeviceMappings.find(({ deviceName }) => ROOT_DEVICE.test(deviceName ?? ""));
     const dependsOn = [...(props.dependsOn ?? []), ...boot.dependsOn];

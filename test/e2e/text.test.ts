@@ -1,4 +1,4 @@
-import { Lazy, TerraformLocal, TerraformOutput, Tokenization, DataResource } from "cdktf";
+import { Lazy, TerraformLocal, TerraformOutput, Tokenization } from "cdktf";
 import fc from "fast-check";
 import { asText, deferred, resolvePieces } from "../../src/stack/text";
 import { toExpression } from "../../src/terraform/template";
@@ -20,7 +20,6 @@ test.each(["terraform", "tofu"])("%s reads literal text as text, next to any kin
     new TerraformOutput(stack, "templates", { value: values.map(asText) });
     new TerraformOutput(stack, "expressions", { value: values.map(expression) });
     new TerraformOutput(stack, "lazy", { value: asText(lazy) });
-    new DataResource(stack, "anything");
   });
   await workspace.apply();
 

@@ -60,8 +60,8 @@ for stage in "init --local" "init" "modules --mode config" "modules --mode final
   # shellcheck disable=SC2086
   inside cloud-init $stage >/dev/null 2>&1 <<<"input that no step may read" || :
 done
-exec 9>&-
-wait "$console_reader"
 inside cloud-init status >"$work/status" || :
 cp var/log/bootstrap.log "$work/log" || :
 inside bash -c "$(<"$work/inspect")"
+exec 9>&-
+wait "$console_reader"
