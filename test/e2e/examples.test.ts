@@ -10,7 +10,11 @@ const EXAMPLES = path.join(ROOT, "examples");
 
 /** Makes what an example takes for granted. What it prints, a JSON object, maps the example's IDs to the real ones. */
 const MADE_BY_HAND = {
-  "baked-image-ansible": `aws("ec2").register_image(Name="acme-web-1", Architecture="x86_64", RootDeviceName="/dev/sda1")`,
+  // Unlike a registered image, a copy has an architecture on the emulator.
+  "baked-image-ansible": `
+    images = aws("ec2").describe_images(Filters=[{"Name": "architecture", "Values": ["x86_64"]}])["Images"]
+    linux = next(image for image in images if image.get("Platform") != "windows")
+    aws("ec2").copy_image(Name="acme-web-1", SourceImageId=linux["ImageId"], SourceRegion="us-east-1")`,
   "web-server": `aws("s3").create_bucket(Bucket="acme-logs")`,
 };
 
