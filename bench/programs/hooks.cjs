@@ -1,12 +1,13 @@
 // Synthesizes COUNT hooks, or an inventory of COUNT hosts: node hooks.cjs KIND COUNT
-const { App, DataResource, TerraformOutput, TerraformStack } = require("cdktf");
+const { App, TerraformOutput, TerraformResource, TerraformStack } = require("cdktf");
 
 const [kind, count] = process.argv.slice(2);
 const library = kind.startsWith("raw") ? {} : require("../../dist");
 const { AnsibleInventory, CommandHook, NotificationHook, TeardownHook, Webhook } = library;
 const app = new App();
 const stack = new TerraformStack(app, "main");
-const server = new DataResource(stack, "server");
+const server = new TerraformResource(stack, "server", { terraformResourceType: "terraform_data" });
+server.id = server.getStringAttribute("id");
 const reason = "no provider can";
 
 const kinds = {

@@ -1,5 +1,5 @@
 import { type Construct, type Instance, TerraformOutput, TerraformStack } from "../framework";
-import { dataExpression, deferredProp, type JsonValue } from "../stack/data";
+import { dataExpression, type JsonValue, later } from "../stack/data";
 import { StackHooks } from "../stack/hooks";
 import { deferred, hasToken } from "../stack/text";
 import { isObject, type JsonObject } from "../terraform/config";
@@ -108,11 +108,11 @@ export class AnsibleInventory extends SafeConstruct {
     this.refuseCycles(groups);
 
     // Tokens may hold Jinja at any depth, so Terraform marks the strings, in the finished JSON.
-    const value = deferredProp(this, "variables", (context) => {
+    const value = later(this, "variables", (context) => {
       const json = `jsonencode(${dataExpression(context, { all })})`;
       return `\${jsondecode(replace(${json}, ${quote(JINJA_STRING)}, ${quote(AS_TEXT)}))}`;
     });
-    this.output = new TerraformOutput(this, "Default", { value, sensitive });
+    this.output = new TerraformOutput(this, "Default", { value: deferred(value).toString(), sensitive });
     this.output.overrideLogicalId(outputName);
     const checks = deferred((context) =>
       [...this.addresses].map(([name, address]) =>

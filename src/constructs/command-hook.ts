@@ -1,8 +1,8 @@
 import type { Construct, TerraformResource } from "../framework";
 import { JOB_VARIABLE, JOB_VERSION } from "../runtime/job";
 import { creationProvisioners } from "../runtime/provisioners";
-import { dataExpression } from "../stack/data";
-import { deferred, hasToken } from "../stack/text";
+import { dataExpression, type Later } from "../stack/data";
+import { hasToken } from "../stack/text";
 import { toTemplate } from "../terraform/template";
 import { type CommandProps, renderCommand } from "./hooks/command";
 import {
@@ -63,23 +63,23 @@ export class CommandHook<T extends Triggers = Triggers> extends SafeConstruct {
     }
 
     const masked = Object.keys(secretEnv);
-    const provisioners = creationProvisioners(hookRun(this, props), argv, {
+    const provisioner = creationProvisioners(hookRun(this, props), argv, {
       ...Object.fromEntries(masked.map((name) => [name, this.renderSecret(name, props)])),
       [JOB_VARIABLE]: values.data("env", { version: JOB_VERSION, ...job, masked }, "jsonencode"),
     });
-    const attributes = { "//": { reason: props.reason }, triggers };
-    this.resource = new HookResource(this, "null_resource", props, attributes, provisioners);
+    const body = { "//": { reason: props.reason }, triggers, provisioner };
+    this.resource = new HookResource(this, "null_resource", props, body);
     values.protect(this.resource);
   }
 
   /** With one sensitive value Terraform hides all output, failures too. The runner masks the value instead. */
-  private renderSecret(name: string, { env = {}, secretEnv = {} }: CommandHookProps<T>): string {
+  private renderSecret(name: string, { env = {}, secretEnv = {} }: CommandHookProps<T>): Later {
     checkVariableName(this, "each key of secretEnv", name);
     if (name in env) this.fail(`${name} is in both env and secretEnv.`);
     const value = secretEnv[name];
     if (typeof value !== "string" || !hasToken(value)) {
       this.fail(`secretEnv.${name} would be written to cdk.tf.json. Pass a token, such as a sensitive variable.`);
     }
-    return deferred((context) => `\${nonsensitive(sensitive(${dataExpression(context, value)}))}`).toString();
+    return (context) => `\${nonsensitive(sensitive(${dataExpression(context, value)}))}`;
   }
 }

@@ -3,7 +3,6 @@ import {
   type AutoscalingGroup,
   aws,
   type Construct,
-  DataResource,
   type IamRole,
   TerraformResource,
   TerraformStack,
@@ -12,7 +11,7 @@ import { declarationAt } from "../lock/addresses";
 import { drainSection, ignoreInitialHooks } from "../lock/teardown-drain";
 import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
-import { hasToken } from "../stack/text";
+import { deferred, hasToken } from "../stack/text";
 import { blocks, type JsonObject } from "../terraform/config";
 import {
   commandDocument,
@@ -70,7 +69,7 @@ export class DrainHook extends SafeConstruct {
     const group = (this.group = props.autoScalingGroup);
     const values = new HookValues(this);
     const own = new HookValues(this);
-    const json = (document: object): string => own.data("policy", document, "jsonencode");
+    const json = (document: object): string => deferred(own.data("policy", document, "jsonencode")).toString();
     const global = { provider: group.provider };
     const regional = { ...global, region: group.regionInput };
 
@@ -90,7 +89,8 @@ export class DrainHook extends SafeConstruct {
       });
 
     // Nothing that must outlive the group may refer to it, so this ID stands for it. It survives a rename of the hook.
-    const groupId = `drain-${new DataResource(group, GROUP_ID).id}`;
+    const identity = new TerraformResource(group, GROUP_ID, { terraformResourceType: "terraform_data" });
+    const groupId = `drain-${identity.getStringAttribute("id")}`;
     const executions = arn("ssm", "automation-execution/*");
     const runbookRole = role("runbook-role", "ssm", executions);
     // The role's generated name is unique in the account, which documents and rules need too.
@@ -101,7 +101,7 @@ export class DrainHook extends SafeConstruct {
       ...regional,
       name: `${name}-script`,
       documentType: "Command",
-      content: values.data("env", commandDocument(script, env, timeoutSeconds), "jsonencode"),
+      content: deferred(values.data("env", commandDocument(script, env, timeoutSeconds), "jsonencode")).toString(),
     });
     values.protect(command);
     const automation = new SsmDocument(this, "runbook", {
@@ -183,7 +183,7 @@ export class DrainHook extends SafeConstruct {
       // A group that is replaced under the same name has lost its hooks.
       lifecycle: { replaceTriggeredBy: [`${addressOf(group)}.arn`] },
     });
-    this.drainOnDeletion(target, heartbeatTimeout);
+    this.drainOnDeletion(identity, target, heartbeatTimeout);
     StackHooks.of(this).requireTerraform(OLDEST_TERRAFORM);
   }
 
@@ -215,7 +215,7 @@ export class DrainHook extends SafeConstruct {
    * Terraform deletes a lifecycle hook before its group. So the group gets a second one of its own, and depends on
    * the target, which then outlives it. Editing that hook would replace the group, so its changes are ignored.
    */
-  private drainOnDeletion(target: TerraformResource, heartbeatTimeout: number): void {
+  private drainOnDeletion(identity: TerraformResource, target: TerraformResource, heartbeatTimeout: number): void {
     const { group } = this;
     declareInLockFile(this, drainSection, addressOf(group));
     StackHooks.of(this).on("amend", this, (config) => {
@@ -230,7 +230,7 @@ export class DrainHook extends SafeConstruct {
         if (typeof body[key] === "string") this.fail(`${key} of ${group.node.path} must be a list, and not a token.`);
         body[key] = [body[key] ?? [], [item]].flat();
       };
-      const groupId = `drain-\${${addressOf(group.node.findChild(GROUP_ID) as DataResource)}.id}`;
+      const groupId = `drain-\${${addressOf(identity)}.id}`;
 
       append("depends_on", addressOf(target));
       append("tag", { key: DRAIN_TAG, value: groupId, propagate_at_launch: true });

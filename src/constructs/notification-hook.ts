@@ -32,12 +32,12 @@ export class NotificationHook<T extends Triggers = Triggers> extends SafeConstru
     const triggers = renderTriggers(this, values, props?.triggers);
     const job = Webhook.job(this, props);
     const postsTriggers = job.webhook.service === "json" && job.webhook.body === undefined;
-    const provisioners = creationProvisioners(hookRun(this, props), [], {
+    const provisioner = creationProvisioners(hookRun(this, props), [], {
       [JOB_VARIABLE]: values.data("webhook", { version: JOB_VERSION, ...job }, "jsonencode"),
       [MESSAGE_VARIABLE]: values.message(props.message ?? `${this.node.path} changed`),
       ...(postsTriggers && { [TRIGGERS_VARIABLE]: "${jsonencode(self.triggers)}" }),
     });
-    this.resource = new HookResource(this, "null_resource", props, { triggers }, provisioners);
+    this.resource = new HookResource(this, "null_resource", props, { triggers, provisioner });
     values.protect(this.resource);
   }
 }

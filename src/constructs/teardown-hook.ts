@@ -63,24 +63,28 @@ export class TeardownHook extends SafeConstruct {
     const run = hookRun(this, props);
     const { path, onFailure } = run;
     const values = new HookValues(this);
-    const ids = guards.map((guard) => guard.getStringAttribute("id"));
-    const attributes = {
+    const addresses = (): string[] => guards.map(addressOf).sort();
+    const body = {
       ...(props.command && { "//": { reason: props.reason } }),
       // An edit updates `input` in place. Only a change of IDs replaces the resource, which is what fires it.
       input: {
         ...this.renderAction(values, props),
-        guards: Object.fromEntries(guards.map((guard, index) => [addressOf(guard), ids[index]])),
+        guards: () => Object.fromEntries(addresses().map((address) => [address, `\${${address}.id}`])),
       },
-      triggers_replace: values.data("guards", ids, "sort"),
+      triggers_replace: () =>
+        `\${sort([${addresses()
+          .map((address) => `${address}.id`)
+          .join(", ")}])}`,
+      provisioner: teardownProvisioners(run),
     };
-    this.resource = new HookResource(this, "terraform_data", props, attributes, teardownProvisioners(run));
+    this.resource = new HookResource(this, "terraform_data", props, body);
     values.protect(this.resource);
 
     StackHooks.of(this).requireTerraform(OLDEST_TERRAFORM);
     refuseSkippedTeardown(this, this.resource, guards);
     declareInLockFile(this, teardownSection, () => ({
       address: addressOf(this.resource),
-      entry: { path, guards: guards.map(addressOf).sort(), action: hashAction(props), onFailure },
+      entry: { path, guards: addresses(), action: hashAction(props), onFailure },
     }));
   }
 

@@ -12,8 +12,7 @@ export interface HookRun {
 /** Without it, Node would take a command's `--env-file` for its own. */
 const END_OF_OPTIONS = "--";
 
-/** `argv` and `environment` hold Terraform strings. */
-export function creationProvisioners(run: HookRun, argv: string[], environment: Record<string, string>): JsonObject[] {
+export function creationProvisioners(run: HookRun, argv: unknown[], environment: JsonObject): JsonObject[] {
   return provisioners(run, {}, { interpreter: [...run.program, END_OF_OPTIONS, ...argv], environment });
 }
 

@@ -1,6 +1,9 @@
 import { type IConstruct, type IResolvable, type IResolveContext, Token, Tokenization } from "../framework";
 import { quote, toExpression } from "../terraform/template";
-import { deferred, resolveExpression, resolvePieces } from "./text";
+import { resolveExpression, resolvePieces } from "./text";
+
+/** Most strings are keys and names, which hold no token and need no escape. */
+const PLAIN_WORD = /^[\w ./:-]*$/;
 
 /** A JSON value. Any part of it may be a token. */
 export type JsonValue =
@@ -31,6 +34,7 @@ export function dataExpression(
 ): string {
   function render(value: unknown): string {
     if (typeof value === "string") {
+      if (PLAIN_WORD.test(value)) return `"${value}"`;
       const pieces = resolvePieces(context, value);
       for (const piece of pieces) if (typeof piece !== "string") onToken?.(piece.expression);
       return pieces.length === 0 ? quote("") : toExpression(pieces);
@@ -54,16 +58,19 @@ export function dataExpression(
   return render(data);
 }
 
-/** A string computed at synth. The framework's errors do not say whose value was at fault, so this one's do. */
-export function deferredProp(owner: IConstruct, prop: string, produce: (context: IResolveContext) => string): string {
-  return deferred((context) => {
+/** Computes a Terraform string at synth. */
+export type Later = (context: IResolveContext) => string;
+
+/** The framework's errors do not say whose value was at fault, so those of the returned function do. */
+export function later(owner: IConstruct, prop: string, produce: Later): Later {
+  return (context) => {
     try {
       return produce(context);
     } catch (error) {
       const { message } = error as Error;
       throw message.startsWith(`${owner.node.path}: `) ? error : new Error(`${owner.node.path}: ${prop}: ${message}`);
     }
-  }).toString();
+  };
 }
 
 /** `Tokenization.reverse` alone throws on a list whose one item is not a string. */

@@ -1,7 +1,8 @@
 import { AutoscalingGroup } from "@cdktf/provider-aws/lib/autoscaling-group";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { DataResource, TerraformStack, TerraformVariable, Testing } from "cdktf";
+import { TerraformStack, TerraformVariable, Testing } from "cdktf";
 import { DrainHook, ProvisionerPolicy } from "cdktf-safe-patterns";
+import { TerraformData } from "../support/terraform-data";
 
 function synth(props = {}, groupConfig = {}) {
   const app = Testing.app();
@@ -71,7 +72,7 @@ test("a script saved on Windows, or indented in a template literal, is the same 
 });
 
 test.each([
-  [(stack) => ({ autoScalingGroup: new DataResource(stack, "x") }), {}, "autoScalingGroup must be"],
+  [(stack) => ({ autoScalingGroup: new TerraformData(stack, "x") }), {}, "autoScalingGroup must be"],
   [{ autoScalingGroup: "web" }, {}, "autoScalingGroup must be"],
   [{ script: " " }, {}, "script must be Bash text"],
   [{ script: "#".repeat(50_000) }, {}, "script is over 48000 bytes"],

@@ -2,9 +2,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { S3Bucket } from "@cdktf/provider-aws/lib/s3-bucket";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { App, DataResource, TerraformHclModule, TerraformLocal, TerraformStack, TerraformVariable } from "cdktf";
+import { App, TerraformHclModule, TerraformLocal, TerraformStack, TerraformVariable } from "cdktf";
 import { ImportedResource, ProvisionerPolicy, TeardownHook, Webhook } from "cdktf-safe-patterns";
 import { lockPath, readLock, useRealLockFile } from "../support/lock-file";
+import { TerraformData } from "../support/terraform-data";
 import { scratch } from "../support/tools";
 
 useRealLockFile();
@@ -24,7 +25,7 @@ function project({ policy = true } = {}) {
     define({
       app,
       stack,
-      server: (id = "server", config = {}) => new DataResource(stack, id, config),
+      server: (id = "server", config = {}) => new TerraformData(stack, id, config),
       hook: (id, guards, props = {}) => new TeardownHook(stack, id, { guards, onFailure: "fail", webhook, ...props }),
     });
     app.synth();
@@ -44,7 +45,7 @@ test.each([
   [({ hook }) => hook("h", []), "guards must list at least one resource"],
   [({ hook, server }) => hook("h", server()), "guards must list at least one resource"],
   [({ hook, server }) => hook("h", [server().id]), "guards[0] is not a resource"],
-  [({ hook, app }) => hook("h", [new DataResource(new TerraformStack(app, "b"), "s")]), "b/s is in another stack"],
+  [({ hook, app }) => hook("h", [new TerraformData(new TerraformStack(app, "b"), "s")]), "b/s is in another stack"],
   [({ hook, server }) => hook("h", [server("s", { count: 2 })]), "terraform_data.s has count or forEach"],
   [({ hook, server }) => hook("h", [server()], { onFailure: undefined }), "onFailure must be"],
   [({ hook, server }) => hook("h", [server()], { webhook: undefined }), "give either webhook or command"],
@@ -163,9 +164,7 @@ test("guards may be reordered, and may change when one of them goes", () => {
   const trigger = ({ config }) => config.resource.terraform_data.h.triggers_replace;
   synth(({ hook, server }) => hook("h", [server("a"), server("b")]));
   expect(trigger(synth(({ hook, server }) => hook("h", [server("b"), server("a")])))).toMatch(/^\$\{sort\(/);
-  expect(trigger(synth(({ hook, server }) => hook("h", [server("c")])))).toBe(
-    "${sort([tostring(terraform_data.c.id)])}",
-  );
+  expect(trigger(synth(({ hook, server }) => hook("h", [server("c")])))).toBe("${sort([terraform_data.c.id])}");
 });
 
 test("a damaged entry is an error", () => {

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
-import { DataResource, TerraformVariable } from "cdktf";
+import { TerraformVariable } from "cdktf";
 import { AnsibleInventory } from "cdktf-safe-patterns";
 import fc from "fast-check";
+import { TerraformData } from "../support/terraform-data";
 import { mustRun, tool } from "../support/tools";
 import { Workspace } from "../support/workspace";
 
@@ -15,7 +16,7 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.5/b
     const data = { texts, keyed: Object.fromEntries(texts.map((text) => [text, text])), port: 80, off: false };
     workspace.synth((stack) => {
       const list = new TerraformVariable(stack, "list", { type: "list(string)", sensitive: true }).listValue;
-      const late = new DataResource(stack, "late").id;
+      const late = new TerraformData(stack, "late").id;
       new AnsibleInventory(stack, "inventory", {
         hosts: {
           "web-1": { address: "127.0.0.1", variables: { data: { ...data, list, late: `{{ ${late} }}` } } },

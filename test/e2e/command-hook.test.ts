@@ -1,8 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
-import { DataResource, TerraformLocal, TerraformVariable } from "cdktf";
+import { TerraformLocal, TerraformVariable } from "cdktf";
 import { CommandHook } from "cdktf-safe-patterns";
 import fc from "fast-check";
+import { TerraformData } from "../support/terraform-data";
 import { mustRun, scratch, tool } from "../support/tools";
 import { Workspace } from "../support/workspace";
 
@@ -34,7 +35,7 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.5/b
     const synth = (change) => {
       const { id, argument, moved, ...props } = Object.assign(current, change);
       workspace.synth((stack) => {
-        const server = new DataResource(stack, "server");
+        const server = new TerraformData(stack, "server");
         if (moved) stack.addOverride("moved", [{ from: "null_resource.migrate", to: "null_resource.renamed" }]);
         const command = ["./my scripts/record.js", argument] as const;
         if (id)

@@ -1,9 +1,10 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
-import { DataResource, Fn, TerraformLocal, TerraformVariable, Token } from "cdktf";
+import { Fn, TerraformLocal, TerraformVariable, Token } from "cdktf";
 import { NotificationHook, Webhook } from "cdktf-safe-patterns";
 import { startReceiver } from "../support/receiver";
+import { TerraformData } from "../support/terraform-data";
 import { mustRun, scratch, tool } from "../support/tools";
 import { Workspace } from "../support/workspace";
 
@@ -16,7 +17,7 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.5/b
     const workspace = new Workspace({ binary, env: { HOOK_URL: receiver.url } });
     const apply = async ({ id = "announce", release = 1, word = "up", gone = false, moved = false }, args = []) => {
       workspace.synth((stack) => {
-        const server = new DataResource(stack, "server", { input: { text: "x" } });
+        const server = new TerraformData(stack, "server", { input: { text: "x" } });
         if (gone) return;
         if (moved) stack.addOverride("moved", [{ from: "null_resource.announce", to: `null_resource.${id}` }]);
         const triggers = { server: server.id, release, [AWKWARD]: AWKWARD };

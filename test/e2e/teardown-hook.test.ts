@@ -1,9 +1,9 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
-import { DataResource } from "cdktf";
 import { ProvisionerPolicy, TeardownHook, Webhook } from "cdktf-safe-patterns";
 import { useRealLockFile } from "../support/lock-file";
 import { startReceiver } from "../support/receiver";
+import { TerraformData } from "../support/terraform-data";
 import { mustRun, scratch, tool } from "../support/tools";
 import { Workspace } from "../support/workspace";
 
@@ -35,7 +35,7 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.9/b
         const { id, word, image, boots, hook } = Object.assign(code, edit);
         workspace.synth((stack, app) => {
           ProvisionerPolicy.enforce(app);
-          const server = new DataResource(stack, "server", {
+          const server = new TerraformData(stack, "server", {
             input: { word },
             triggersReplace: { image },
             lifecycle: { createBeforeDestroy: true },

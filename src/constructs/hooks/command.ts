@@ -1,5 +1,6 @@
 import { Token } from "../../framework";
 import type { CommandJob } from "../../runtime/job";
+import type { Later } from "../../stack/data";
 import { hasToken } from "../../stack/text";
 import type { SafeConstruct } from "../safe-construct";
 import { checkTimeout, checkVariableName } from "./hook";
@@ -34,12 +35,12 @@ export function renderCommand(
   hook: SafeConstruct,
   values: HookValues,
   { command, reason, env = {}, workingDirectory, timeoutSeconds }: CommandProps & { timeoutSeconds?: number },
-): { argv: string[]; job: CommandJob } {
+): { argv: (string | Later)[]; job: CommandJob } {
   if (!Array.isArray(command) || !command[0] || Token.isUnresolved(command)) {
     hook.fail('command must list the program and each of its arguments, as in ["./migrate.sh", "--all"].');
   }
   const argv = Array.from(command, (argument, index) => values.text(`command[${index}]`, argument));
-  if (argv.some((argument) => argument.includes("\0"))) hook.fail("command cannot hold a zero byte.");
+  if (command.some((argument) => String(argument).includes("\0"))) hook.fail("command cannot hold a zero byte.");
   refuseTokenInShellText(hook, command.map(String));
 
   if (typeof reason !== "string" || reason.trim() === "" || hasToken(reason)) {

@@ -1,13 +1,21 @@
 // What the hooks that run at apply share.
-import { type ITerraformDependable, TerraformResource, Token } from "../../framework";
+import {
+  type IResolvable,
+  type IResolveContext,
+  type ITerraformDependable,
+  TerraformResource,
+  Token,
+} from "../../framework";
+import { declarationAt } from "../../lock/addresses";
 import { Module } from "../../policy/module";
 import { inMemory } from "../../policy/source-file";
 import { JsonBlock } from "../../policy/syntax/json";
 import type { HookRun } from "../../runtime/provisioners";
 import { StackHooks } from "../../stack/hooks";
 import { runtimeInterpreter } from "../../stack/programs";
-import { hasToken } from "../../stack/text";
+import { deferred, hasToken } from "../../stack/text";
 import { blocks, isObject, type JsonObject } from "../../terraform/config";
+import { toTemplate } from "../../terraform/template";
 import type { SafeConstruct } from "../safe-construct";
 import type { HookValues } from "./values";
 
@@ -49,28 +57,45 @@ export const OLDEST_TERRAFORM = 5;
 
 /** With no generator metadata, the framework asks for no provider construct. Terraform finds the provider itself. */
 export class HookResource extends TerraformResource {
+  private readonly render: IResolvable;
+
+  /** Any value in `body` may be a function that gives it at synth. */
   constructor(
     hook: SafeConstruct,
-    terraformResourceType: "null_resource" | "terraform_data",
+    type: "null_resource" | "terraform_data",
     { dependsOn }: HookProps,
-    private readonly attributes: JsonObject,
-    private readonly ownProvisioners: JsonObject[],
+    body: JsonObject,
   ) {
-    super(hook, "Default", { terraformResourceType, dependsOn: dependsOn && [...dependsOn] });
-    StackHooks.of(hook).requireTerraform(OLDEST_TERRAFORM);
+    super(hook, "Default", { terraformResourceType: type, dependsOn: dependsOn && [...dependsOn] });
+    const hooks = StackHooks.of(hook);
+    hooks.requireTerraform(OLDEST_TERRAFORM);
+
+    // The framework walks all that it is given three times, which would be most of a hook's cost. So it gets one
+    // token, which resolves to nothing, and the body joins the finished configuration.
+    let rendered: JsonObject = {};
+    this.render = deferred((context) => void (rendered = renderAll(context, body) as JsonObject));
+    hooks.on("amend", this, (config) => {
+      const overrides = declarationAt(config, addressOf(this)) ?? {};
+      for (const [key, own] of Object.entries(rendered)) {
+        if (Array.isArray(own)) overrides[key] = [...own, ...blocks(overrides[key])];
+        else if (isObject(own) && isObject(overrides[key])) overrides[key] = { ...own, ...overrides[key] };
+        else overrides[key] ??= own;
+      }
+    });
   }
 
   protected override synthesizeAttributes(): JsonObject {
-    return { ...this.attributes };
+    return { render: this.render };
   }
+}
 
-  // The framework's own `provisioners` would rewrite the keys of what they hold.
-  override toTerraform(): JsonObject {
-    const config = super.toTerraform();
-    const body = config.resource?.[this.terraformResourceType][this.friendlyUniqueId];
-    if (body) body.provisioner = [...this.ownProvisioners, ...blocks(body.provisioner)];
-    return config;
-  }
+function renderAll(context: IResolveContext, value: unknown): unknown {
+  if (typeof value === "function") return value(context);
+  if (Array.isArray(value)) return value.map((item) => renderAll(context, item));
+  if (!isObject(value)) return value;
+  const rendered = { ...value };
+  for (const key in rendered) rendered[key] = renderAll(context, rendered[key]);
+  return rendered;
 }
 
 export function addressOf(resource: TerraformResource): string {
@@ -101,7 +126,7 @@ export function checkVariableName(hook: SafeConstruct, prop: string, name: unkno
   hook.fail(`${prop} must be the name of an environment variable, such as "DEPLOY_TOKEN", and not its value.`);
 }
 
-export function renderTriggers(hook: SafeConstruct, values: HookValues, triggers: unknown): Record<string, string> {
+export function renderTriggers(hook: SafeConstruct, values: HookValues, triggers: unknown): JsonObject {
   if (Token.isUnresolved(triggers)) {
     hook.fail("triggers is one token, which could turn out empty. Name it: triggers: { all: Fn.jsonencode(map) }.");
   }
@@ -112,7 +137,7 @@ export function renderTriggers(hook: SafeConstruct, values: HookValues, triggers
     if (key.startsWith(OWN_TRIGGER) || hasToken(key)) {
       hook.fail(`the trigger key "${key}" must be plain text that does not start with "${OWN_TRIGGER}".`);
     }
-    return [values.text("a trigger key", key), values.text(`triggers.${key}`, value as string)];
+    return [toTemplate([key]), values.text(`triggers.${key}`, value as string)];
   });
   values.checkSize("triggers", JSON.stringify(entries));
   return Object.fromEntries(entries);

@@ -3,7 +3,7 @@ import { declarationAt } from "../../lock/addresses";
 import { JsonBlock, parseTemplate } from "../../policy/syntax/json";
 import { Values } from "../../policy/values";
 import { MAX_MESSAGE_LENGTH } from "../../runtime/job";
-import { dataExpression, deferredProp } from "../../stack/data";
+import { dataExpression, type Later, later } from "../../stack/data";
 import { StackHooks } from "../../stack/hooks";
 import { hasToken, resolvePieces } from "../../stack/text";
 import { blocks, type JsonObject } from "../../terraform/config";
@@ -32,13 +32,13 @@ export class HookValues {
   constructor(private readonly hook: SafeConstruct) {}
 
   /** A string that must have a value. */
-  text(name: string, value: string | number | boolean): string {
+  text(name: string, value: string | number | boolean): string | Later {
     if (!["string", "number", "boolean"].includes(typeof value) && !(value && "resolve" in Object(value))) {
       this.hook.fail(`${name} must be a string, a number or a boolean, but it is ${JSON.stringify(value)}.`);
     }
     const literal = String(value);
     if (!hasToken(literal) && typeof value !== "object") return toTemplate([this.checkSize(name, literal)]);
-    return deferredProp(this.hook, name, (context) => {
+    return later(this.hook, name, (context) => {
       const pieces = resolvePieces(context, value);
       for (const piece of pieces) {
         if (typeof piece === "string") this.checkSize(name, piece);
@@ -49,18 +49,18 @@ export class HookValues {
   }
 
   /** Any JSON value, passed to the Terraform function `wrapper` if there is one. */
-  data(name: string, value: unknown, wrapper = ""): string {
-    return deferredProp(this.hook, name, (context) => {
+  data(name: string, value: unknown, wrapper = ""): Later {
+    return later(this.hook, name, (context) => {
       const expression = dataExpression(context, value, (token) => context.preparing || this.limited.add(token));
       return `\${${wrapper}(${this.checkSize(name, expression)})}`;
     });
   }
 
   /** A message, with at most one character more than the runner keeps, so that the runner marks the cut. */
-  message(value: string): string {
+  message(value: string): string | Later {
     if (typeof value !== "string" || value.trim() === "") this.hook.fail("message must be text, and not empty.");
     if (!hasToken(value) && value.length <= MAX_MESSAGE_LENGTH) return toTemplate([value]);
-    return deferredProp(this.hook, "message", (context) => {
+    return later(this.hook, "message", (context) => {
       const expression = dataExpression(context, value, (token) => context.preparing || this.tokens.add(token));
       return `\${substr(${expression}, 0, ${MAX_MESSAGE_LENGTH + 1})}`;
     });
