@@ -13,6 +13,7 @@ new AwsProvider(stack, "aws", { region: "us-east-1" });
 const { launchTemplate } = new BootstrappedLaunchTemplate(stack, "worker", {
   imageId: MachineImage.amazonLinux2023(),
   instanceType: "t3.micro",
+  blockDeviceMappings: [{ deviceName: "/dev/xvda", ebs: { volumeSize: 20 } }],
   // DrainHook reaches the instances through the SSM agent.
   sessionManager: true,
   bootstrap: [Step.packages("at"), Step.service("atd")],

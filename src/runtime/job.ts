@@ -8,8 +8,8 @@ export const TRIGGERS_VARIABLE = "SAFE_PATTERNS_TRIGGERS";
 /** An environment variable holds 128 KB on Linux and 32,767 characters on Windows. */
 export const MAX_MESSAGE_LENGTH = 30_000;
 
-/** Where watched files travel, inside the stack folder's assets. */
-export const PROJECT_COPY = "project";
+/** Where watched files travel, inside the stack folder. */
+export const PROJECT_COPY = "assets/cdktf-safe-patterns-project";
 
 export interface WebhookTarget {
   readonly service: "json" | "slack" | "teams" | "discord";

@@ -48,9 +48,8 @@ export async function runCommand([program = "", ...args]: string[], job: Command
 function baseFolder(): string {
   const project = findProjectFolder();
   if (project) return project;
-  const copy = path.join(__dirname, PROJECT_COPY);
-  mkdirSync(copy, { recursive: true });
-  return copy;
+  mkdirSync(PROJECT_COPY, { recursive: true });
+  return PROJECT_COPY;
 }
 
 /** Works line by line, so that a secret cannot hide by arriving in two reads. */

@@ -11,7 +11,8 @@ function synth(define) {
   const stack = new TerraformStack(app, "main");
   const server = new TerraformData(stack, "server");
   define(stack, { triggers: { id: server.id }, guards: [server], onFailure: "continue", reason });
-  return JSON.parse(Testing.synth(stack));
+  app.synth();
+  return stack.toTerraform();
 }
 
 test.each([CommandHook, TeardownHook])("the policy reads the command in a %p, and lists its reason", (Hook: any) => {
@@ -30,7 +31,7 @@ test("a secret in secretEnv and a signed notification pass the strict policy", (
     const webhook = Webhook.json({ urlEnv: "URL", signingSecretEnv: "SECRET", headersEnv: { Authorization: "TOKEN" } });
     new NotificationHook(stack, "announce", { ...props, webhook });
   });
-  expect(Object.keys(resource.null_resource)).toEqual(["announce", "migrate"]);
+  expect(Object.keys(resource.null_resource).sort()).toEqual(["announce", "migrate"]);
 });
 
 test("overrides join a hook's own settings", () => {
@@ -42,5 +43,5 @@ test("overrides join a hook's own settings", () => {
   const { triggers, provisioner, ...rest } = resource.null_resource.announce;
   expect(triggers).toEqual({ id: "${terraform_data.server.id}", more: "x" });
   expect(provisioner.map((block) => block["local-exec"].command)).toEqual(["main/announce", "main/announce", "true"]);
-  expect(Object.keys(rest)).toEqual(["lifecycle"]);
+  expect(Object.keys(rest).sort()).toEqual(["//", "lifecycle"]);
 });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import * as path from "node:path";
 import { PROJECT_COPY } from "../../runtime/job";
 import { StackHooks } from "../../stack/hooks";
@@ -12,7 +12,13 @@ const MAX_MEGABYTES = 256;
 /** Tools write these, so they differ between machines and would run the command again for no reason. */
 const GENERATED = new Set([".git", ".terraform", ".DS_Store", "__pycache__", "cdktf.out", "node_modules"]);
 
-const hashesByStack = new WeakMap<StackHooks, Map<string, string>>();
+interface Watched {
+  readonly hashes: Map<string, string>;
+  /** Those inside the project, which travel with the stack folder. */
+  readonly files: Set<string>;
+}
+
+const watchedByStack = new WeakMap<StackHooks, Watched>();
 
 /**
  * Hashes a file or folder, named from the project folder, and has synth copy it into the stack folder.
@@ -27,14 +33,12 @@ export function watch(hook: SafeConstruct, entry: string): { name: string; hash:
     hook.fail(`watch: "${entry}" holds the project, whose state and logs change at every apply. Name what is in it.`);
   }
 
-  const hooks = StackHooks.of(hook);
-  const hashes = hashesByStack.get(hooks) ?? new Map<string, string>();
-  hashesByStack.set(hooks, hashes);
+  const { hashes, files: toCopy } = watchedBy(StackHooks.of(hook), project);
   try {
     if (!hashes.has(name)) {
       const files = listFiles(target);
       hashes.set(name, hashFiles(target, files));
-      if (!name.startsWith("../") && !path.isAbsolute(name)) copyToStackFolder(hooks, project, files);
+      if (!name.startsWith("../") && !path.isAbsolute(name)) for (const file of files) toCopy.add(file);
     }
   } catch (error) {
     hook.fail(`cannot watch "${entry}": ${(error as Error).message}. Paths start from ${project}.`);
@@ -81,12 +85,21 @@ function portable(content: Buffer): Buffer {
   return Buffer.from(content.toString("latin1").replace(/^\xef\xbb\xbf|\r(?=\n)/g, ""), "latin1");
 }
 
-function copyToStackFolder(hooks: StackHooks, project: string, files: string[]): void {
-  for (const file of files) hooks.addFile(`${PROJECT_COPY}/${relativeName(project, file)}`, file);
-  // A file that was deleted must not live on in the copy.
-  hooks.on("write", PROJECT_COPY, (_, session) => {
+function watchedBy(hooks: StackHooks, project: string): Watched {
+  const known = watchedByStack.get(hooks);
+  if (known) return known;
+  const watched: Watched = { hashes: new Map(), files: new Set() };
+  watchedByStack.set(hooks, watched);
+  hooks.on("write", watched, (_, session) => {
     if (!session) return;
-    const stackFolder = path.join(session.outdir, session.manifest.forStack(hooks.stack).workingDirectory);
-    rmSync(path.join(stackFolder, "assets", "cdktf-safe-patterns", PROJECT_COPY), { recursive: true, force: true });
+    const copy = path.join(session.outdir, session.manifest.forStack(hooks.stack).workingDirectory, PROJECT_COPY);
+    // A file that was deleted must not live on in the copy.
+    rmSync(copy, { recursive: true, force: true });
+    for (const file of watched.files) {
+      const target = path.join(copy, path.relative(project, file));
+      mkdirSync(path.dirname(target), { recursive: true });
+      copyFileSync(file, target);
+    }
   });
+  return watched;
 }
