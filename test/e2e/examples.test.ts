@@ -15,6 +15,12 @@ const MADE_BY_HAND = {
     images = aws("ec2").describe_images(Filters=[{"Name": "architecture", "Values": ["x86_64"]}])["Images"]
     linux = next(image for image in images if image.get("Platform") != "windows")
     aws("ec2").copy_image(Name="acme-web-1", SourceImageId=linux["ImageId"], SourceRegion="us-east-1")`,
+  "adopt-existing": `for name in ("acme-assets", "acme-backups"): aws("s3").create_bucket(Bucket=name)
+    key = {"KeySchema": [{"AttributeName": "id", "KeyType": "HASH"}], "AttributeDefinitions": [{"AttributeName": "id", "AttributeType": "S"}]}
+    aws("dynamodb").create_table(TableName="orders", BillingMode="PAY_PER_REQUEST", **key)
+    tags = [{"ResourceType": "vpc", "Tags": [{"Key": "CostCentre", "Value": "42"}]}]
+    vpc = aws("ec2").create_vpc(CidrBlock="10.20.0.0/16", TagSpecifications=tags)["Vpc"]["VpcId"]
+    print(json.dumps({"vpc-0a1b2c3d4e5f60718": vpc}))`,
   "web-server": `aws("s3").create_bucket(Bucket="acme-logs")`,
 };
 

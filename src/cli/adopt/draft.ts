@@ -1,4 +1,4 @@
-import { fingerprint, plannedValue, UNKNOWN } from "../../plan/diff";
+import { fingerprint, identical, isEmpty, plannedValue, UNKNOWN } from "../../plan/diff";
 import type { Change } from "../../plan/plan";
 import type { Shape } from "../../plan/schema";
 import { isObject, type JsonObject } from "../../terraform/config";
@@ -66,20 +66,15 @@ export class Draft {
       (field) => field.name !== "tags_all" && summary(field, field.values) !== summary(field, plannedValues(field)),
     );
     const known = differing.filter((field) => !plannedValues(field).includes(UNKNOWN));
-    const missing = known.filter(
-      (field) => isReadable(field) && !this.isWrittenEverywhere(field) && !this.isKept(field),
-    );
+    const missing = known.filter((field) => !this.isWrittenEverywhere(field) && !this.isKept(field));
     for (const field of missing) this.choices.set(field.name, "keep");
     if (missing.length > 0) return;
 
-    const unreadable = [...this.fields.values()].filter(
-      (field) =>
-        isTopLevel(field) &&
-        !isReadable(field) &&
-        !this.ignored.has(field.name) &&
-        plannedValues(field).some((value) => value !== null && value !== UNKNOWN),
-    );
-    for (const field of unreadable) this.ignored.add(field.name);
+    for (const field of this.fields.values()) {
+      const [[real], [after = null]] = [field.values, plannedValues(field)];
+      if (!isTopLevel(field) || REPEATED.includes(field.name) || saysSomething(real, field.shape)) continue;
+      if (after !== null && after !== UNKNOWN && !identical(real, after)) this.ignored.add(field.name);
+    }
   }
 
   /** Schemas do not give defaults. This drops whatever may be one, and the next plan asks for the rest again. */
@@ -157,14 +152,19 @@ export class Draft {
     return unreadable;
   }
 
-  /** Of arguments that conflict, the one with the shortest name is usually the plain way to say it. */
+  /** Of arguments that conflict, the best to keep is one that a plan asked for, then an ID, then the shortest name. */
   private dropOne(named: readonly Field[]): Field | undefined {
     const droppable = named.filter(
       (field) => this.isWritten(field) && !field.shape.attribute?.required && !this.standIns.has(field.name),
     );
-    const rank = (field: Field): number => (this.isKept(field) ? 0 : 1000) + field.name.length;
-    const [field] = droppable.sort((a, b) => rank(b) - rank(a));
-    if (field) this.choices.set(field.name, "drop");
+    const holdsId = ({ values }: Field): boolean =>
+      values.flat().some((value) => /^[a-z]+-[\da-f]{8,}$/.test(String(value)));
+    const worth = (field: Field): number => 2 * Number(this.isKept(field)) + Number(holdsId(field));
+    const [field] = droppable.sort((a, b) => worth(a) - worth(b) || b.name.length - a.name.length);
+    if (!field) return undefined;
+    // A zero that the plan needs and the provider refuses means that the import found no value.
+    if (this.isKept(field) && isTopLevel(field) && isEmpty(field.values[0])) this.ignored.add(field.name);
+    this.choices.set(field.name, "drop");
     return field;
   }
 
@@ -173,10 +173,6 @@ export class Draft {
     this.standIns.add(field.name);
     if (isTopLevel(field)) this.ignored.add(field.name);
   }
-}
-
-function isReadable({ values }: Field): boolean {
-  return values.some((value) => value !== null);
 }
 
 /** Equal when a plan leaves a field as it is. Of blocks only the number counts, since their fields have their own. */

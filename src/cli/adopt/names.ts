@@ -24,7 +24,7 @@ export class Names {
       .join(" ")
       .toLowerCase()
       .match(/[a-z\d]+/g)!;
-    const name = words.filter((word, index) => word !== words[index - 1]).join(separator);
+    const name = [...new Set(words)].join(separator);
     // Names that differ only in their separators would be one identifier in TypeScript.
     const letters = (text: string): string => text.replaceAll(separator, "");
     let candidate = name;

@@ -17,7 +17,7 @@ export interface Result extends Verdict {
   readonly clean: boolean;
 }
 
-/** Plans until each draft is an import with no changes, or would repeat itself. A clean result is never given up. */
+/** Plans until each draft is an import with no changes, or would repeat itself. Returns the best attempt at each. */
 export async function refine(scratch: Scratch): Promise<Result[]> {
   const open = await scratch.draft();
   const targets = [...open.keys()];
@@ -30,7 +30,7 @@ export async function refine(scratch: Scratch): Promise<Result[]> {
       const attempt = (): string => JSON.stringify([target.name, draft.values(), [...draft.ignored]]);
       const wasClean = results.get(target)?.clean ?? false;
       const result = snapshot(target, draft, verdict);
-      if (result.clean || !wasClean) results.set(target, result);
+      if (quality(result) >= quality(results.get(target))) results.set(target, result);
       if (!verdict.change && verdict.complaints.length === 0) continue;
 
       tried.add(attempt());
@@ -41,6 +41,11 @@ export async function refine(scratch: Scratch): Promise<Result[]> {
     }
   }
   return targets.map((target) => results.get(target)!);
+}
+
+function quality(result: Result | undefined): number {
+  if (!result) return 0;
+  return result.clean ? 3 : result.complaints.length > 0 ? 1 : result.change ? 2 : 0;
 }
 
 function snapshot(target: Target, draft: Draft, verdict: Verdict): Result {

@@ -1,8 +1,8 @@
-import { differences, plannedValue, UNKNOWN } from "../../plan/diff";
+import { differences, identical, plannedValue, UNKNOWN } from "../../plan/diff";
 import { redact, SENSITIVE } from "../../plan/mask";
 import { actionOf } from "../../plan/plan";
 import { literal, propertyName } from "../../plan/typescript";
-import { USER_DATA } from "../../terraform/user-data";
+import type { JsonObject } from "../../terraform/config";
 import type { Result } from "./refine";
 import { replaceSecrets } from "./secrets";
 
@@ -15,11 +15,13 @@ export function remaining({ clean, complaints, change, shape, values }: Result):
   if (!change) return ["The errors of other objects kept this one from being planned. Adopt it on its own."];
 
   const after = plannedValue(change) ?? {};
-  const changed = new Set(differences(change.before, after, shape).map(({ path }) => String(path[0])));
-  const show = (object: typeof after | null, name: string): string => {
-    if (USER_DATA.includes(name)) return SENSITIVE.text;
-    const hidden = replaceSecrets(object?.[name], shape.fields![name]!, () => SENSITIVE);
-    return literal(hidden, shape.fields![name]!, false);
+  const substantial = differences(change.before, after, shape).map(({ path }) => String(path[0]));
+  // Even null against an empty value is an update to Terraform.
+  const literally = Object.keys(after).filter((name) => !identical(change.before?.[name], after[name]));
+  const changed = new Set(substantial.length > 0 ? substantial : literally);
+  const show = (object: JsonObject | null, name: string): string => {
+    const hidden = replaceSecrets({ ...object }, shape, () => SENSITIVE) as JsonObject;
+    return literal(hidden[name], shape.fields![name]!, false);
   };
   // A replacement makes every computed value unknown, which says nothing about its cause.
   const causes = [...changed].filter((name) => after[name] !== UNKNOWN);

@@ -1,5 +1,7 @@
 import { childShape, type Shape } from "../../plan/schema";
+import { Code } from "../../plan/typescript";
 import { isObject } from "../../terraform/config";
+import { USER_DATA } from "../../terraform/user-data";
 
 /** Schemas cannot mark what users put into maps of their own, such as a function's environment. */
 const SECRET_NAME = /(passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret)[_-]?key)$/i;
@@ -15,10 +17,11 @@ export interface Secret {
 /** `value` with the result of `replace` in the place of each secret. */
 export function replaceSecrets(value: unknown, shape: Shape, replace: (secret: Secret) => unknown): unknown {
   const visit = (item: unknown, at: Shape, path: Secret["path"], label: unknown): unknown => {
-    if (item === null || item === undefined || item === "") return item;
+    if (item === null || item === undefined || item === "" || item instanceof Code) return item;
     const sensitive = at.attribute?.sensitive ?? false;
-    if (sensitive || (typeof item === "string" && looksSecret(item, label)))
-      return replace({ path, value: item, sensitive });
+    const isSecret =
+      sensitive || USER_DATA.includes(String(path.at(-1))) || (typeof item === "string" && looksSecret(item, label));
+    if (isSecret) return replace({ path, value: item, sensitive });
     const child = (key: string | number, inner: unknown, name?: unknown): unknown =>
       visit(inner, childShape(at, key, inner), [...path, key], name);
     if (Array.isArray(item)) return item.map((inner, index) => child(index, inner));

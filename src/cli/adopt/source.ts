@@ -57,15 +57,15 @@ export class Source {
         : ["  config: {", ...entries.map((entry) => `${CONFIG_INDENT}${entry},`), "  },"]),
     );
     if (ignored.length > 0) {
-      const list = (names: readonly string[]): string => names.map(propertyName).join(", ");
-      const settings = ignored.filter((name) => !standIns.includes(name));
       const standing = ignored.filter((name) => standIns.includes(name));
       if (standing.length > 0)
-        lines.push(`  // Required, but an import cannot read it, so config has a stand-in: ${list(standing)}`);
-      if (settings.length > 0) {
         lines.push(
-          `  // An import cannot read these, so the plan would set them: ${list(settings)}`,
-          "  // Take them off the list after the first apply. Some of them govern how the object is deleted.",
+          `  // Required, but an import cannot read it, so config has a stand-in: ${standing.map(propertyName).join(", ")}`,
+        );
+      if (ignored.length > standing.length) {
+        lines.push(
+          "  // An import finds no value for these, so the plan would set their defaults. Review them after the first",
+          "  // apply: some govern how the object is deleted.",
         );
       }
       lines.push(`  ignoreChanges: ${literal(ignored.map(propertyName), PLAIN, "  ")},`);
