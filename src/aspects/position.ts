@@ -1,19 +1,43 @@
 import * as path from "node:path";
 import { fileURLToPath } from "node:url";
-import type { IConstruct } from "../framework";
+import { type IConstruct, TerraformResource } from "../framework";
 import { packagePath } from "../package-path";
 import type { Place } from "../policy/finding";
 
 const FRAME = /^\s+at (?:.*? \()?(.+):(\d+):\d+\)?$/gm;
 
+/** V8 formats `stack` only when it is read. */
+interface Creation {
+  stack?: string;
+}
+
+const creations = new WeakMap<IConstruct, Creation>();
+
+/**
+ * From now on, notes where each resource is created. The framework does not, but its constructor always assigns
+ * `provisioners`, and a setter can take the trace at that moment.
+ */
+export function recordResourcePositions(): void {
+  if (Object.hasOwn(TerraformResource.prototype, "provisioners")) return;
+  Object.defineProperty(TerraformResource.prototype, "provisioners", {
+    configurable: true,
+    set(this: TerraformResource, value: unknown) {
+      Object.defineProperty(this, "provisioners", { value, writable: true, enumerable: true, configurable: true });
+      const creation = {};
+      Error.captureStackTrace(creation, this.constructor);
+      creations.set(this, creation);
+    },
+  });
+}
+
 /** Where the user's code made the construct at `constructPath`, or the nearest one above it that knows. */
 export function positionOf(root: IConstruct, constructPath: string): Place {
   let place: Place = {};
-  let construct: IConstruct | undefined = root;
+  let construct: (IConstruct & { creation?: Creation }) | undefined = root;
   for (const id of constructPath.split("/")) {
     construct = construct?.node.tryFindChild(id);
-    const trace = (construct as { creation?: { stack?: string } } | undefined)?.creation?.stack;
-    place = firstUserFrame(trace ?? "") ?? place;
+    const creation = construct && (creations.get(construct) ?? construct.creation);
+    place = firstUserFrame(creation?.stack ?? "") ?? place;
   }
   return place;
 }

@@ -1,6 +1,7 @@
 import { Aspects, type IAspect, type IConstruct, TerraformStack } from "../framework";
 import type { Level, Rule } from "../policy/rule";
 import { allRules, levelsOf } from "../policy/settings";
+import { recordResourcePositions } from "./position";
 import { type Policy, StackGate } from "./stack-gate";
 import { watchStacks } from "./stack-watch";
 
@@ -52,16 +53,18 @@ export class ProvisionerPolicy implements IAspect {
     const rules = allRules(props.rules);
     this.policy = { rules, levels: levelsOf(rules, props) };
     watchStacks(ProvisionerPolicy.passDown);
+    recordResourcePositions();
   }
 
   /** Called by the framework. */
   visit(construct: IConstruct): void {
     const { scope } = construct.node;
-    if (!TerraformStack.isStack(construct) && !(scope && this.covered.has(scope))) {
+    const isCovered = scope !== undefined && this.covered.has(scope) && !TerraformStack.isStack(construct);
+    if (!isCovered) {
       const stack = construct.node.scopes.findLast(TerraformStack.isStack);
       if (!stack) return;
       StackGate.of(stack).addPolicy(this.policy, construct);
-    } else if (TerraformStack.isStack(construct)) StackGate.of(construct).addPolicy(this.policy, construct);
+    }
     this.covered.add(construct);
   }
 }

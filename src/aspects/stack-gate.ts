@@ -1,11 +1,11 @@
 import * as path from "node:path";
 import { App, type IConstruct, type ISynthesisSession, TerraformStack } from "../framework";
-import type { Review } from "../policy/finding";
+import type { ActiveWaiver, Review } from "../policy/finding";
 import { inspect } from "../policy/inspect";
 import { Module } from "../policy/module";
 import { Reviewer } from "../policy/reviewer";
 import type { Level, Rule } from "../policy/rule";
-import { type StackSettings, writeSettings } from "../policy/settings";
+import { isWithin, type StackSettings, writeSettings } from "../policy/settings";
 import { inMemory } from "../policy/source-file";
 import { JsonBlock } from "../policy/syntax/json";
 import type { Waiver } from "../policy/waiver";
@@ -31,6 +31,7 @@ export class StackGate {
 
   private readonly policies: { policy: Policy; scope: IConstruct }[] = [];
   private readonly waivers = new Map<Waiver, IConstruct>();
+  private lastReview?: Review;
 
   private constructor(private readonly stack: TerraformStack) {
     StackHooks.of(stack).on("check", StackGate, (config, session) => this.check(config, session));
@@ -72,14 +73,26 @@ export class StackGate {
       inspection,
       locate: (call) => (call.file === undefined ? originalFolder(this.stack, call.source) : undefined),
     });
-    return reviewer.finish();
+    this.lastReview = reviewer.finish((waiver) => this.servesAnotherStack(waiver));
+    return this.lastReview;
+  }
+
+  /** Only the last stack below a waiver can tell that none of them needs it. */
+  private servesAnotherStack({ rule, constructPath = "" }: ActiveWaiver): boolean {
+    const others = stacksOf(this.stack).filter(
+      (other) => other !== this.stack && isWithin(other.node.path, constructPath),
+    );
+    return others.some((other) => {
+      const used = gates.get(other)?.lastReview?.waivers;
+      return !used || used.some((waiver) => waiver.rule === rule && waiver.constructPath === constructPath);
+    });
   }
 
   /** Lets the app's other stacks have their turn, so that one error lists every finding. */
   private laterRejections(session: ISynthesisSession | undefined): PolicyError["rejections"] {
     const app = this.stack.node.root;
     if (!App.isApp(app) || session?.manifest !== app.manifest) return [];
-    const stacks = app.node.findAll().filter(TerraformStack.isStack);
+    const stacks = stacksOf(app);
     try {
       for (const stack of stacks.slice(stacks.indexOf(this.stack) + 1)) stack.synthesizer.synthesize(session);
     } catch (error) {
@@ -88,4 +101,8 @@ export class StackGate {
     }
     return [];
   }
+}
+
+function stacksOf(construct: IConstruct): TerraformStack[] {
+  return construct.node.root.node.findAll().filter(TerraformStack.isStack);
 }

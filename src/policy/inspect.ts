@@ -30,6 +30,7 @@ export interface Hit extends Place {
 export interface ModuleCall extends Place {
   readonly name: string;
   readonly source: string;
+  readonly version?: string;
 }
 
 export interface Inspection {
@@ -65,13 +66,15 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
         hits.push({ id, rule, message, fix, ...place(at), content: JSON.stringify(at.expressions()) });
       }
     }
-    const reason = hookReason(block);
-    if (reason) hookReasons.push({ rule: "CommandHook", reason, ...place(block) });
+    const reason = hookReason(resource);
+    if (reason) hookReasons.push({ ...reason, ...place(block) });
   }
   const calls = module.blocks("module", 1, MODULE_CALL).flatMap(({ block, source: { path: file } }) => {
     const { labels, constructPath, line } = block;
     const source = wordOf(block.attribute("source"));
-    return source === undefined ? [] : { name: labels.join(), source, constructPath, file, line };
+    return source === undefined
+      ? []
+      : { name: labels.join(), source, version: wordOf(block.attribute("version")), constructPath, file, line };
   });
   const notes = module.sources
     .filter((source) => source.mayHold(NOTE_PREFIX))

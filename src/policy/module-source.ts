@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import * as path from "node:path";
 import { blocks } from "../terraform/config";
+import type { ModuleCall } from "./inspect";
 import { CONFIGURATION_FILE, readText } from "./source-file";
 
 export function configurationFiles(folder: string): string[] {
@@ -20,17 +21,38 @@ export function isLocal(source: string): boolean {
 
 /**
  * Where `terraform init` put the remote module that `root` calls as `key`, such as "vpc.subnets".
- * @throws if it has not fetched that source there
+ * @throws if it has not fetched that source and version there
  */
-export function fetchedFolder(root: string, key: string, source: string): string {
+export function fetchedFolder(root: string, key: string, { source, version }: ModuleCall): string {
   const manifest = path.resolve(root, process.env.TF_DATA_DIR ?? ".terraform", "modules", "modules.json");
   const records = existsSync(manifest) ? blocks(JSON.parse(readText(manifest)).Modules) : [];
   const record = records.find(({ Key }) => Key === key);
-  // Terraform records a source in full: with the registry's host, or a shorthand spelled out as a URL.
-  const words = (text: string): string[] => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
-  const recorded = new Set(words(String(record?.Source)));
-  if (!record || !words(source).every((word) => recorded.has(word))) {
-    throw new Error("terraform init has not fetched it");
+  if (!record) throw new Error("terraform init has not fetched it");
+  if (!isSameSource(source, String(record.Source)) || !allows(version ?? "", String(record.Version))) {
+    throw new Error("terraform init has not fetched this version of it");
   }
   return path.resolve(root, String(record.Dir));
+}
+
+/** Terraform records a source in full: with the registry's host, or a shorthand spelled out as a URL. */
+function isSameSource(written: string, recorded: string): boolean {
+  const ref = (source: string): string | null => new URLSearchParams(source.split("?")[1]).get("ref");
+  const words = (source: string): string[] =>
+    source
+      .split("?")[0]!
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  return ref(written) === ref(recorded) && words(written).every((word) => words(recorded).includes(word));
+}
+
+/** Whether a version meets a constraint such as ">= 1.2, < 2" or "~> 1.2". */
+function allows(constraint: string, version: string): boolean {
+  const actual = version.split(".").map((part) => parseInt(part));
+  return [...constraint.matchAll(/([~<>!=]*)\s*v?(\d+(?:\.\d+)*)[^,]*/g)].every(([, operator = "", bound = ""]) => {
+    const wanted = bound.split(".").map(Number);
+    const first = actual.findIndex((part, index) => part !== (wanted[index] ?? 0));
+    if (first === -1) return !["<", ">", "!="].includes(operator);
+    const sign = actual[first]! > (wanted[first] ?? 0) ? ">" : "<";
+    return operator === "!=" || (operator.includes(sign) && (operator !== "~>" || first >= wanted.length - 1));
+  });
 }

@@ -43,7 +43,7 @@ export class Reviewer {
   private readonly inspections = new Map<string, Inspection>();
   private readonly findings = new Map<string, Finding>();
   private readonly used = new Map<unknown, ActiveWaiver>();
-  private readonly ifUnused = new Map<string, () => void>();
+  private readonly ifUnused = new Map<string, { complain: () => void; sharedWaiver?: ActiveWaiver }>();
   private readonly unreadModules = new Map<ModuleCall, UnreadModule>();
   private readonly unreadableFiles = new Map<string, Unreadable>();
 
@@ -72,15 +72,17 @@ export class Reviewer {
       const covers = ({ constructPath = stack }: Place): boolean => isWithin(constructPath, scope);
       const id = `${file} ${index}`;
       const admitted = this.admit(id, waiver, { constructPath: scope, file }, covers, route);
-      // A waiver above the stack may be there for another stack.
-      if (!isWithin(scope, stack)) this.ifUnused.delete(id);
+      if (admitted[0] && !isWithin(scope, stack)) this.ifUnused.get(id)!.sharedWaiver = admitted[0].waiver;
       return admitted;
     });
     this.visit(root.inspection, root.folder, { ...route, waivers });
   }
 
-  finish(): Review {
-    for (const [id, complain] of this.ifUnused) if (!this.used.has(id)) complain();
+  /** @param servesAnotherStack whether a waiver that was added above its stack may be needed elsewhere */
+  finish(servesAnotherStack: (waiver: ActiveWaiver) => boolean = () => true): Review {
+    for (const [id, { complain, sharedWaiver }] of this.ifUnused) {
+      if (!this.used.has(id) && !(sharedWaiver && servesAnotherStack(sharedWaiver))) complain();
+    }
     return {
       findings: byPosition(this.findings),
       waivers: byPosition(this.used),
@@ -121,9 +123,7 @@ export class Reviewer {
     let target = route.root.locate?.(call, key);
     let inspection: Inspection;
     try {
-      target ??= isLocal(call.source)
-        ? path.resolve(from, call.source)
-        : fetchedFolder(route.root.folder, key, call.source);
+      target ??= isLocal(call.source) ? path.resolve(from, call.source) : fetchedFolder(route.root.folder, key, call);
       inspection = typeof target === "string" ? this.inspectFolder((target = realpathSync.native(target))) : target;
     } catch (error) {
       if (error instanceof RuleFailure) throw error;
@@ -163,7 +163,7 @@ export class Reviewer {
     }
     const scoped = { id, waiver: { ...waiver, ...place }, covers };
     if (!Object.hasOwn(this.defaults, waiver.rule)) this.use([scoped]);
-    this.ifUnused.set(id, () => complain(unusedWaiver, `The waiver of ${waiver.rule} waives nothing.`));
+    this.ifUnused.set(id, { complain: () => complain(unusedWaiver, `The waiver of ${waiver.rule} waives nothing.`) });
     return [scoped];
   }
 
@@ -185,10 +185,10 @@ export class Reviewer {
   }
 
   /** The strictest level among the policies that cover the construct. Every policy covers a block of no construct. */
-  private levelOf({ id }: Rule, { inspection: { settings } }: Root, constructPath: string | undefined): Level {
+  private levelOf({ id }: Rule, { inspection: { settings } }: Root, constructPath: string = ""): Level {
     if (!settings?.policies.length) return this.defaults[id]!;
     const levels = settings.policies
-      .filter(({ scope }) => constructPath === undefined || isWithin(constructPath, scope))
+      .filter(({ scope }) => isWithin(constructPath, scope) || isWithin(settings.stack, constructPath))
       .map(({ levels }) => adjusted(levels, this.overrides)[id] ?? this.defaults[id]);
     return LEVELS.findLast((level) => levels.includes(level)) ?? "off";
   }

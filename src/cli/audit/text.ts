@@ -1,6 +1,7 @@
 import { displayPath, type Finding } from "../../policy/finding";
 import { mayHoldSecret } from "../../policy/secrets";
 import { readText } from "../../policy/source-file";
+import { printable } from "../report/document";
 import { remarks, type Report, summaryLine } from "./report";
 
 const EXCERPT_LINES = 4;
@@ -46,9 +47,4 @@ function excerpt(lines: readonly string[], start: number): string[] {
     if (line.startsWith(`${indent}}`)) break;
   }
   return shown;
-}
-
-/** Names and reasons come from the audited code, which must not steer the terminal or start a line of its own. */
-function printable(words: string): string {
-  return words.replace(/\p{Cc}+/gu, " ");
 }

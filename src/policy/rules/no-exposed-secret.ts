@@ -75,7 +75,6 @@ function leaked(
   files: boolean = false,
 ): string | undefined {
   for (const part of expressions.flatMap((expression) => resource.values.ingredients(expression))) {
-    if (part.kind === "call" && part.name === "sensitive") return "a value marked as sensitive";
     if (part.kind !== "reference") continue;
     const [root, name = ""] = part.path;
     if (root === "var" && resource.module.isSensitive(name)) return `the sensitive variable var.${name}`;

@@ -6,6 +6,7 @@ export const NAME = /[A-Za-z_\u00aa-\ufefe][\w\u00aa-\ufefe-]*(?:::[\w-]+)*/y;
 const NUMBER = /\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const OPERATOR = /\|\||&&|[=!<>]=|[-+*/%<>]/y;
 const ATTRIBUTE = /[\w\u00aa-\ufefe-]+|\*/y;
+const DOT_BEFORE_TYPE = /\.(?=[a-z\d]+_)/y;
 const FOR = /for\s+[^\s,=:]+\s*(?:,\s*\S+\s+)?in\b/y;
 const HEREDOC = /<<-?[^\s"]+\r?\n/y;
 const ESCAPE = /\\(?:[nrt"\\]|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})/y;
@@ -76,6 +77,8 @@ export class ExpressionParser extends Scanner {
     const name = this.match(NAME);
     if (name === undefined) return literal(Number(this.match(NUMBER) ?? this.fail("a value")));
     if (this.peek() === "(") return { kind: "call", name, operands: this.enclosed(")", () => this.list(")")) };
+    // `resource.aws_instance.web` is the long form of `aws_instance.web`.
+    if (name === "resource" && this.match(DOT_BEFORE_TYPE)) return this.primary();
     return KEYWORDS.get(name) ?? { kind: "reference", path: [name] };
   }
 
