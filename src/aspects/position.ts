@@ -24,7 +24,11 @@ export function recordResourcePositions(): void {
     set(this: TerraformResource, value: unknown) {
       Object.defineProperty(this, "provisioners", { value, writable: true, enumerable: true, configurable: true });
       const creation = {};
+      // Each frame costs time, and the first is nearly always the user's.
+      const { stackTraceLimit } = Error;
+      Error.stackTraceLimit = 2;
       Error.captureStackTrace(creation, this.constructor);
+      Error.stackTraceLimit = stackTraceLimit;
       creations.set(this, creation);
     },
   });

@@ -79,10 +79,9 @@ export class StackGate {
 
   /** Only the last stack below a waiver can tell that none of them needs it. */
   private servesAnotherStack({ rule, constructPath = "" }: ActiveWaiver): boolean {
-    const others = stacksOf(this.stack).filter(
-      (other) => other !== this.stack && isWithin(other.node.path, constructPath),
-    );
-    return others.some((other) => {
+    const stacks = stacksOf(this.stack).filter(({ node }) => isWithin(node.path, constructPath));
+    if (stacks.pop() !== this.stack) return true;
+    return stacks.some((other) => {
       const used = gates.get(other)?.lastReview?.waivers;
       return !used || used.some((waiver) => waiver.rule === rule && waiver.constructPath === constructPath);
     });

@@ -11,6 +11,7 @@ import type { Block } from "./syntax/block";
 import { wordOf } from "./syntax/expression";
 import { type Note, NOTE_PREFIX } from "./syntax/hcl";
 import type { JsonBlock } from "./syntax/json";
+import { userDataOf } from "./user-data";
 
 /** A file with none of these words holds nothing that a built-in rule would report. */
 const RELEVANT = /provisioner|connection\s*\{|triggers|user_data|custom_data/;
@@ -46,7 +47,8 @@ export interface Inspection {
 export class RuleFailure extends Error {}
 
 export function inspect(module: Module, rules: readonly Rule[]): Inspection {
-  const words = rules.every((rule) => BUILT_IN_RULES.includes(rule)) ? RELEVANT : "";
+  const custom = rules.filter((rule) => !BUILT_IN_RULES.includes(rule));
+  const words = custom.length === 0 ? RELEVANT : "";
   const hits: Hit[] = [];
   const hookReasons: ActiveWaiver[] = [];
   for (const { block, source } of [...module.blocks("resource", 2, words), ...module.blocks("removed", 0, words)]) {
@@ -54,7 +56,7 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
     const place = (at: Block): Place & { address: string } => {
       return { address: resource.address, constructPath: block.constructPath, file: source.path, line: at.line };
     };
-    for (const rule of rules) {
+    for (const rule of isRelevant(resource) ? rules : custom) {
       for (const [index, { message, fix = rule.fix, block: at = block }] of violations(rule, resource).entries()) {
         const id = [
           source.path ?? module.folder,
@@ -81,6 +83,12 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
     .flatMap(({ notes, path: file }) => notes.map((note) => ({ ...note, file })));
   const unreadableFiles = module.sources.flatMap(({ problem }) => problem ?? []);
   return { hits, calls, notes, hookReasons, unreadableFiles, settings: settingsOf(module) };
+}
+
+/** Most resources hold nothing that a built-in rule looks at. */
+function isRelevant(resource: Resource): boolean {
+  const { provisioners, isPlaceholder, block } = resource;
+  return provisioners.length + block.blocks("connection").length + userDataOf(resource).length > 0 || isPlaceholder;
 }
 
 function settingsOf({ sources }: Module): Inspection["settings"] {

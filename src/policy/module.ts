@@ -27,7 +27,9 @@ export class Module {
   /** The blocks at an address such as `var.name`, `data.type.name` or `type.name`. An override file adds a second. */
   declarations(address: string): Block[] {
     const name = address.slice(address.lastIndexOf(".") + 1);
-    return this.sources.flatMap((source) => (source.mayHold(name) && this.indexOf(source).get(address)) || []);
+    return this.sources
+      .filter((source) => this.indexes.has(source) || source.mayHold(name))
+      .flatMap((source) => this.indexOf(source).get(address) ?? []);
   }
 
   /** The blocks that Terraform merges into one resource, in order of precedence. */

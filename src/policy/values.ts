@@ -12,7 +12,7 @@ export const DIRECTIVE = "\ufffb";
 
 /** Local values can double a text at every step, or refer to each other in a circle. */
 const MAX_LENGTH = 1 << 20;
-const MAX_DEPTH = 50;
+const MAX_DEPTH = 200;
 
 /** Functions whose result does not give their argument away. */
 const ONE_WAY = /^(?:(?:file)?(?:base64)?(?:sha\d+|md5)|bcrypt|uuidv5|length|can|keys|contains|issensitive)$/;

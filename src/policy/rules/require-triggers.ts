@@ -12,6 +12,8 @@ export const requireTriggers: Rule = {
     const provisioner = resource.provisioners.find(({ onDestroy }) => !onDestroy);
     if (!provisioner || !resource.isPlaceholder) return;
     if (!resource.values.alternatives(resource.triggers).every(isEmpty)) return;
+    // Before Terraform 0.12, triggers were a block.
+    if (resource.block.blocks("triggers").some((block) => block.expressions().length > 0)) return;
     if (!isEmpty(resource.setting("replace_triggered_by", "lifecycle"))) return;
     const argument = resource.type === "null_resource" ? "triggers" : "triggers_replace";
     const hook = provisioner.type === "local-exec" ? `, or use a ${hookFor(provisioner)}` : "";

@@ -57,8 +57,8 @@ class HclParser extends ExpressionParser {
   private body(parent: HclBlock, closing: "}" | undefined): void {
     const enclosing = closing && parent;
     for (;;) {
-      this.peek();
-      this.placeNotes(enclosing);
+      // A comment at the end of the opening line is about this block, and not about the next one.
+      if (enclosing && this.peek()) this.placeNotes(enclosing);
       if (this.peek(true) === closing) return this.placeNotes(enclosing);
       const name = this.match(NAME) ?? this.fail(closing ? 'an argument, a block or "}"' : "an argument or a block");
       if (this.accept("=")) parent.attributes.set(name, this.expression());

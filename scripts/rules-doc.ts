@@ -1,0 +1,28 @@
+// Writes docs/rules.md from the rules themselves: npx tsx scripts/rules-doc.ts
+import { writeFileSync } from "node:fs";
+import { packagePath } from "../src/package-path";
+import { BUILT_IN_RULES } from "../src/policy/rules";
+
+export const RULES_DOC = packagePath("docs", "rules.md");
+
+export function rulesDoc(): string {
+  return (
+    [
+      "<!-- Generated from src/policy/rules by `npx tsx scripts/rules-doc.ts`. -->",
+      "# Rules",
+      "`ProvisionerPolicy` and `audit` run these rules. [The policy](policy.md) covers levels, waivers and limits.",
+      [
+        "| Rule | Level |",
+        "| --- | --- |",
+        ...BUILT_IN_RULES.map(({ id, level }) => `| [${id}](#${id}) | ${level} |`),
+      ].join("\n"),
+      ...BUILT_IN_RULES.flatMap(({ id, summary, why, fix }) => [
+        `## ${id}`,
+        summary,
+        `- **Why:** ${why}\n- **Fix:** ${fix}`,
+      ]),
+    ].join("\n\n") + "\n"
+  );
+}
+
+if (require.main === module) writeFileSync(RULES_DOC, rulesDoc());
