@@ -10,6 +10,11 @@ const EXAMPLES = path.join(ROOT, "examples");
 
 /** Makes what an example takes for granted. What it prints, a JSON object, maps the example's IDs to the real ones. */
 const MADE_BY_HAND = {
+  "adopt-existing": `
+    for name in ["acme-assets", "acme-backups"]: aws("s3").create_bucket(Bucket=name)
+    key = {"KeySchema": [{"AttributeName": "id", "KeyType": "HASH"}], "AttributeDefinitions": [{"AttributeName": "id", "AttributeType": "S"}]}
+    aws("dynamodb").create_table(TableName="orders", BillingMode="PAY_PER_REQUEST", **key)
+    print(json.dumps({"vpc-0a1b2c3d4e5f60718": aws("ec2").create_vpc(CidrBlock="10.20.0.0/16")["Vpc"]["VpcId"]}))`,
   // Unlike a registered image, a copy has an architecture on the emulator.
   "baked-image-ansible": `
     images = aws("ec2").describe_images(Filters=[{"Name": "architecture", "Values": ["x86_64"]}])["Images"]
