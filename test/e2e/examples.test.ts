@@ -26,8 +26,19 @@ const MADE_BY_HAND = {
     tags = [{"ResourceType": "vpc", "Tags": [{"Key": "CostCentre", "Value": "42"}]}]
     vpc = aws("ec2").create_vpc(CidrBlock="10.20.0.0/16", TagSpecifications=tags)["Vpc"]["VpcId"]
     print(json.dumps({"vpc-0a1b2c3d4e5f60718": vpc}))`,
+  "waived-appliance": `aws("ec2").create_key_pair(KeyName="appliance")`,
   "web-server": `aws("s3").create_bucket(Bucket="acme-logs")`,
 };
+
+const VARIABLES = { TF_VAR_firewall_ami: "ami-12c6146b", TF_VAR_key_name: "appliance" };
+
+/** A provisioner that connects would dial the made-up address of an emulated instance. Only local ones stay. */
+function withoutConnections(json) {
+  const isLocal = (provisioner) => Object.keys(provisioner).join() === "local-exec";
+  return JSON.stringify(JSON.parse(json), (key, value) =>
+    key === "provisioner" ? [value].flat().filter(isLocal) : value,
+  );
+}
 
 test.concurrent.each(readdirSync(EXAMPLES))("%s applies, plans clean and shows no drift", async (name) => {
   let source = readFileSync(path.join(EXAMPLES, name, "main.ts"), "utf8");
@@ -36,7 +47,7 @@ test.concurrent.each(readdirSync(EXAMPLES))("%s applies, plans clean and shows n
 
   const receiver = await startReceiver();
   const webhooks = [...source.matchAll(/urlEnv: "(\w+)"/g)].map(([, variable]) => [variable, receiver.url]);
-  const project = new ScratchProject({ env: { ...emulator.env, ...Object.fromEntries(webhooks) } });
+  const project = new ScratchProject({ env: { ...emulator.env, ...VARIABLES, ...Object.fromEntries(webhooks) } });
   cpSync(path.join(EXAMPLES, name), project.folder, { recursive: true });
   project.write("main.ts", source);
   await project.synth();
@@ -47,6 +58,8 @@ test.concurrent.each(readdirSync(EXAMPLES))("%s applies, plans clean and shows n
     project.write(`cdktf.out/stacks/${stack}/emulator_override.tf.json`, JSON.stringify({ provider: { aws } }));
     await project.terraform(["init"], stack);
     await project.terraform(["validate"], stack);
+    const config = `cdktf.out/stacks/${stack}/cdk.tf.json`;
+    project.write(config, withoutConnections(readFileSync(path.join(project.folder, config), "utf8")));
     await project.terraform(["apply", "-auto-approve"], stack);
   }
   if (source.includes("new NotificationHook")) expect(receiver.requests).not.toEqual([]);
