@@ -35,9 +35,11 @@ const VARIABLES = { TF_VAR_firewall_ami: "ami-12c6146b", TF_VAR_key_name: "appli
 /** A provisioner that connects would dial the made-up address of an emulated instance. Only local ones stay. */
 function withoutConnections(json) {
   const isLocal = (provisioner) => Object.keys(provisioner).join() === "local-exec";
-  return JSON.stringify(JSON.parse(json), (key, value) =>
-    key === "provisioner" ? [value].flat().filter(isLocal) : value,
-  );
+  return JSON.stringify(JSON.parse(json), (key, value) => {
+    if (key !== "provisioner") return value;
+    const local = [value].flat().filter(isLocal);
+    return local.length > 0 ? local : undefined;
+  });
 }
 
 test.concurrent.each(readdirSync(EXAMPLES))("%s applies, plans clean and shows no drift", async (name) => {
