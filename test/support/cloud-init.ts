@@ -42,7 +42,19 @@ export async function boot(
   await Promise.all(bridges.map((bridge) => bridge.listening || once(bridge, "listening")));
 
   try {
-    const namespaces = ["timeout", "--signal=KILL", "180", "unshare", "--net", "--mount", "--pid", "--uts", "--ipc", "--fork", "--kill-child"];
+    const namespaces = [
+      "timeout",
+      "--signal=KILL",
+      "180",
+      "unshare",
+      "--net",
+      "--mount",
+      "--pid",
+      "--uts",
+      "--ipc",
+      "--fork",
+      "--kill-child",
+    ];
     const { stdout } = await mustRun([
       ...namespaces,
       path.join(__dirname, "boot.sh"),

@@ -26,7 +26,7 @@ async function bootSteps(bootstrap, options = {}, props = {}) {
     { userData: { bootstrap, ...props } },
     { cdktfJsonPath: `${project}/cdktf.json` },
   );
-  const script = userData.slice(userData.indexOf("#!/bin/bash")).replace(/^--=mime.*\n/m, "");
+  const script = userData.slice(userData.indexOf("#!/bin/bash")).replace(/^--=mime-version:=--\n/m, "");
   expect((await run(["shellcheck", "-"], { input: script })).output).toBe("");
   return { userData, ...(await boot(userData, options)) };
 }

@@ -1,0 +1,102 @@
+import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import { TerraformVariable } from "cdktf";
+import {
+  BootstrappedInstance,
+  BootstrappedLaunchTemplate,
+  MachineImage,
+  ProvisionerPolicy,
+  Step,
+} from "cdktf-safe-patterns";
+import { boot } from "../../support/cloud-init";
+import { useEmulator } from "../../support/emulator";
+import { byHand } from "../../support/project";
+import { Workspace } from "../../support/workspace";
+
+const emulator = useEmulator();
+let workspace;
+
+const synth = ({ workers = 4, image = MachineImage.ubuntu("24.04") } = {}) =>
+  workspace.synth((stack, app) => {
+    ProvisionerPolicy.enforce(app, { strict: true });
+    new AwsProvider(stack, "aws", emulator.provider);
+    const name = new TerraformVariable(stack, "name", { default: "it's" }).stringValue;
+    const common = {
+      instanceType: "t3.micro",
+      bootstrap: [
+        Step.file("/etc/app.conf", { content: `port = 80\nworkers = ${workers}\nlog = 'on'\n` }),
+        Step.file("/etc/name", { content: name }),
+      ],
+    };
+    const rootBlockDevice = { volumeSize: 8 };
+    new BootstrappedInstance(stack, "web", { ...common, ami: image, rootBlockDevice });
+    new BootstrappedInstance(stack, "baked", {
+      ...common,
+      ami: MachineImage.baked({ name: "web-*", owners: ["self"] }),
+      rootBlockDevice,
+      bootstrap: [],
+    });
+    new BootstrappedLaunchTemplate(stack, "fleet", { ...common, imageId: image });
+  });
+
+const bake = (name) =>
+  byHand(
+    emulator,
+    `ec2 = aws("ec2")
+     source = ec2.run_instances(ImageId=ec2.describe_images()["Images"][0]["ImageId"], MinCount=1, MaxCount=1)["Instances"][0]["InstanceId"]
+     print(ec2.create_image(InstanceId=source, Name="${name}")["ImageId"])`,
+  );
+
+beforeAll(async () => {
+  await bake("web-1");
+  workspace = new Workspace({ env: emulator.env });
+  synth();
+  await workspace.apply();
+});
+
+test("the defaults reach AWS, and a launch template boots the same user data", async () => {
+  const instance = workspace.attributes("aws_instance.web");
+  const template = workspace.attributes("aws_launch_template.fleet");
+  expect(instance).toMatchObject({
+    key_name: "",
+    root_block_device: [{ encrypted: true }],
+    metadata_options: [{ http_tokens: "required" }],
+  });
+  expect(template).toMatchObject({
+    image_id: instance.ami,
+    block_device_mappings: [{ device_name: "/dev/sda1", ebs: [{ encrypted: "true" }] }],
+    metadata_options: [{ http_tokens: "required" }],
+  });
+  const userData = Buffer.from(template.user_data, "base64").toString();
+  expect(userData).toBe(instance.user_data);
+  expect((await boot(userData, { inspect: "cat /etc/name" })).inspected).toBe("it's");
+});
+
+test("a one-line edit is a one-line diff, and replaces the instance, new before old", async () => {
+  synth({ workers: 8 });
+  const { actions, text } = await workspace.plan();
+  expect(actions).toMatchObject({ "aws_instance.web": "create,delete", "aws_launch_template.fleet": "update" });
+  const diffs = [...text.matchAll(/<<-EOT[^]*?\n +EOT/g)].map(([diff]) => diff.match(/(?<=^ +)[-+] .*/gm));
+  expect(diffs).toEqual(Array(2).fill(["- workers = 4", "+ workers = 8"]));
+});
+
+test("tokens that take the user data over the limit fail the plan", async () => {
+  synth();
+  const room = 16_384 - workspace.attributes("aws_instance.web").user_data.length + btoa("it's").length;
+  const plan = (length) => workspace.terraform(["plan", `-var=name=${"x".repeat(length)}`]);
+  expect((await plan(Math.floor(room / 4) * 3)).code).toBe(0);
+  const { output } = await plan(Math.floor(room / 4) * 3 + 1);
+  for (const name of ["web", "fleet"])
+    expect(output).toContain(`main/${name}: the values of the tokens take the user data over`);
+});
+
+test("a vendor's new build changes nothing, while your own new build and another choice replace", async () => {
+  const image = await bake("web-2");
+  await byHand(emulator, `aws("ssm").put_parameter(Name="/test/published-image", Type="String", Value="${image}")`);
+  expect((await workspace.plan()).actions).toEqual({ "aws_instance.baked": "create,delete" });
+
+  synth({ image: MachineImage.ubuntu("22.04") });
+  const { json, actions } = await workspace.plan();
+  expect(actions["aws_instance.web"]).toBe("create,delete");
+  const after = (address) => json.resource_changes.find((resource) => resource.address === address).change.after;
+  expect([after("aws_instance.web").ami, after("aws_launch_template.fleet").image_id]).toEqual([image, image]);
+});
