@@ -73,3 +73,16 @@ export async function boot(
     for (const bridge of bridges) bridge.close();
   }
 }
+
+/** For `prepare`. No systemd runs here: the real systemctl enables units, and this answers for the running manager. */
+export const SYSTEMCTL_STAND_IN = `cat >/usr/local/bin/systemctl <<'EOF'
+#!/bin/bash
+echo "$*" >>/calls
+case "$*" in
+  enable*) exec /bin/systemctl "$@" ;;
+  show*crashing) printf 'success\\n3\\n' ;;
+  show*) printf 'success\\n0\\n' ;;
+  status*) echo "the status" ;;
+esac
+EOF
+chmod +x /usr/local/bin/systemctl`;

@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import * as path from "node:path";
 import { Step } from "cdktf-safe-patterns";
-import { boot } from "../../support/cloud-init";
+import { boot, SYSTEMCTL_STAND_IN } from "../../support/cloud-init";
 import { ordinaryConfig } from "../../support/samples";
 import { run, scratch } from "../../support/tools";
 import { evaluateUserData } from "../../support/user-data";
@@ -230,23 +230,11 @@ describe("with a loopback web server", () => {
 });
 
 describe("a service", () => {
-  // No systemd runs here. The real systemctl enables units, and a stand-in answers for the running manager.
-  const prepare = `cat >/usr/local/bin/systemctl <<'EOF'
-#!/bin/bash
-echo "$*" >>/calls
-case "$*" in
-  enable*) exec /bin/systemctl "$@" ;;
-  show*crashing) printf 'success\\n3\\n' ;;
-  show*) printf 'success\\n0\\n' ;;
-  status*) echo "the status" ;;
-esac
-EOF
-chmod +x /usr/local/bin/systemctl`;
   const unit = "[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n";
 
   test("is written, enabled and restarted, and one that keeps crashing fails the boot", async () => {
     const result = await bootSteps([Step.service("app", { unit }), Step.service("crashing", { unit })], {
-      prepare,
+      prepare: SYSTEMCTL_STAND_IN,
       inspect: "cat /etc/systemd/system/multi-user.target.wants/app.service; grep -e '-- app' /calls | cut -d' ' -f1",
     });
     expect(result.inspected).toBe(`${unit}enable\nrestart\nshow\n`);
