@@ -62,7 +62,8 @@ try:
  head["authorization"] = f"AWS4-HMAC-SHA256 Credential={role['AccessKeyId']}/{scope}, SignedHeaders={names}, Signature={mac.hex()}"
  reply = R.urlopen(R.Request(url.rstrip("/") + path, body.encode() or None, head), timeout=60)
 except OSError as error:
- sys.exit(f"cannot read {service} {name} {key} with this instance's role: {error} {error.read(300) if hasattr(error, 'read') else ''}")
+ detail = " ".join(error.read(400).decode(errors="replace").split()) if hasattr(error, "read") else ""
+ sys.exit(f"cannot read {service} {name} {key} with this instance's role: {error} {detail}")
 if service == "s3": shutil.copyfileobj(reply, out)
 else:
  reply = json.load(reply)

@@ -42,7 +42,7 @@ const bake = (name) =>
   byHand(
     emulator,
     `ec2 = aws("ec2")
-     source = ec2.run_instances(ImageId=ec2.describe_images()["Images"][0]["ImageId"], MinCount=1, MaxCount=1)["Instances"][0]["InstanceId"]
+     source = ec2.run_instances(ImageId=ec2.describe_images(Filters=[{"Name": "name", "Values": ["al2023-ami-2*x86_64"]}])["Images"][0]["ImageId"], MinCount=1, MaxCount=1)["Instances"][0]["InstanceId"]
      print(ec2.create_image(InstanceId=source, Name="${name}")["ImageId"])`,
   );
 
