@@ -8,7 +8,7 @@ export class Module {
   /** What calls of `file` and `templatefile` have read. */
   readonly files = new Map<string, Expression>();
   private readonly indexes = new Map<Source, Map<string, Block>>();
-  private locals?: Block[];
+  private locals?: Map<string, Block>;
 
   constructor(
     readonly folder: string,
@@ -41,8 +41,7 @@ export class Module {
   isSensitive(variable: string): boolean {
     return this.sources.some(
       (source) =>
-        source.mayHold("sensitive") &&
-        source.mayHold(variable) &&
+        (this.indexes.has(source) || (source.mayHold("sensitive") && source.mayHold(variable))) &&
         wordOf(this.indexOf(source).get(`var.${variable}`)?.attribute("sensitive")) === "true",
     );
   }
@@ -58,8 +57,10 @@ export class Module {
   }
 
   private local(name: string): Expression | undefined {
-    this.locals ??= this.blocks("locals", 0).map(({ block }) => block);
-    return this.locals.findLast((block) => block.attribute(name))?.attribute(name);
+    this.locals ??= new Map(
+      this.blocks("locals", 0).flatMap(({ block }) => block.attributeNames().map((key) => [key, block] as const)),
+    );
+    return this.locals.get(name)?.attribute(name);
   }
 
   private indexOf(source: Source): Map<string, Block> {

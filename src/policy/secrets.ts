@@ -28,6 +28,24 @@ export function secretIn(text: string): string | undefined {
   return FORMS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
+/** As `secretIn`, but also looks into the base64 and gzip in which user data carries files. */
+export function secretInUserData(text: string): string | undefined {
+  const encoded = text.match(/(?:[A-Za-z\d+/]{20,}={0,2}(?:\r?\n)?)+/g) ?? [];
+  return [text, ...encoded.map(decode)].map(secretIn).find(Boolean);
+}
+
+function decode(base64: string): string {
+  const bytes = Buffer.from(base64, "base64");
+  if (!base64.startsWith("H4sI")) return bytes.toString();
+  const { constants, gunzipSync } = require("node:zlib") as typeof import("node:zlib");
+  try {
+    // The match may lack a short last line.
+    return gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: 2 ** 24 }).toString();
+  } catch {
+    return "";
+  }
+}
+
 /** Errs on the side of caution, for code that is about to be printed. */
 export function mayHoldSecret(line: string): boolean {
   return /pass|secret|token|key|credential|auth|[\w+/=-]{40}/i.test(line) || secretIn(line) !== undefined;

@@ -7,7 +7,7 @@ export type Command = readonly [program: string, ...args: string[]];
 const MAX_NESTING = 5;
 const TOKEN =
   /#[^\n]*|(&&|\|\||\$\(|[\n;|()`]|&(?!>))|(&?\d?[<>]+(?:&[\d-])?)|(?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|\$(?!\()|[^\s;&|()`<>"'\\$])+/g;
-const HEREDOC = /(?<!<)<<-? ?["']?(\w+)["']?([^\n]*)\n[^]*?(?:^[ \t]*\1\r?$|$(?![^]))/gm;
+const HEREDOC = /(?<!<)<<-? ?["']?(\w+)["']?([^\n]{0,500})\n[^]*?(?:^[ \t]*\1\r?$|$(?![^]))/gm;
 const SUBSTITUTION = /\$\(([^()]*)\)|`([^`]*)`/g;
 const SHELL = /^(?:(?:ba|z|da|k|a)?sh|pwsh|powershell|cmd|\ufffc)$/;
 /** Words that only lead up to the program. */

@@ -4,7 +4,8 @@ import { type Note, parseHcl } from "./syntax/hcl";
 import { JsonBlock, parseJson } from "./syntax/json";
 import { ParseError } from "./syntax/scanner";
 
-const MAX_MEGABYTES = 64;
+/** Synthesized JSON is many times larger than anything that people write. */
+const MAX_MEGABYTES = { json: 64, other: 8 };
 
 /** The files that Terraform or OpenTofu load from a module's folder. Both skip hidden files. */
 export const CONFIGURATION_FILE = /^[^.].*\.(tf|tofu)(\.json)?$/;
@@ -34,7 +35,8 @@ export function inMemory(root: Block): Source {
 export function readSmallFile(file: string): Buffer {
   const stats = statSync(file);
   if (!stats.isFile()) throw new Error("not a regular file");
-  if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`larger than the limit of ${MAX_MEGABYTES} MB`);
+  const limit = MAX_MEGABYTES[file.endsWith(".json") ? "json" : "other"];
+  if (stats.size > limit * 2 ** 20) throw new Error(`larger than the limit of ${limit} MB`);
   return readFileSync(file);
 }
 
@@ -52,7 +54,11 @@ export class SourceFile implements Source {
   constructor(readonly path: string) {
     try {
       this.text = readText(path);
-      if (this.text.includes("\0")) throw new Error("not UTF-8, the only encoding that Terraform reads");
+      if (this.text.includes("\0")) throw new Error("not UTF-8 text, which Terraform needs: it holds NUL bytes");
+      // One comment would swallow the whole file.
+      if (!path.endsWith(".json") && !this.text.includes("\n") && this.text.includes("\r")) {
+        throw new Error("its lines end in CR alone, and Terraform needs LF or CRLF");
+      }
     } catch (error) {
       this.giveUp(error as Error);
     }

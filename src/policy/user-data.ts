@@ -42,7 +42,8 @@ function payloads({ values }: Resource, expression: Expression | undefined): Pay
     const text = values.text(value);
     if (!BASE64.test(text)) return plain(text);
     const decoded = Buffer.from(text, "base64");
-    return { text: decoded.toString(), bytes: decoded.length };
+    // Compressed text stays as it is: it has no header to check.
+    return { text: text.startsWith("H4sI") ? text : decoded.toString(), bytes: decoded.length };
   });
 }
 

@@ -67,6 +67,7 @@ test("a file that cannot be read is named and never clean, and the rest is audit
   const folder = tree({
     "broken.tf": remoteExec().slice(0, -3),
     "broken.tf.json": "{",
+    "cr.tf": `# comment\n${remoteExec()}`.replaceAll("\n", "\r"),
     "deep.tf": `# provisioner\na = ${"[".repeat(100_000)}`,
     "deep.tf.json": "[".repeat(100_000),
     "good.tf": remoteExec(),
@@ -82,6 +83,7 @@ test("a file that cannot be read is named and never clean, and the rest is audit
     [
       /^broken.tf expected/,
       /^broken.tf.json invalid JSON/,
+      /^cr.tf its lines end in CR/,
       /^deep.tf nested/,
       /^deep.tf.json nested/,
       /^huge.tf larger/,

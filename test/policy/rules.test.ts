@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { quote } from "../../src/terraform/template";
 import { review } from "../support/policy";
 
@@ -131,6 +132,7 @@ describeRule("no-exposed-secret", {
     on("a_b", provisioner("file", `connection { private_key = ${quote(SECRETS[4].join(""))} }`)),
     on("null_resource", `triggers = { key = "${SECRETS[0].join("")}" }`),
     userData(`"${btoa("#!/bin/sh\nDB_PASSWORD=hunter22\n")}"`),
+    userData(`"#!/bin/sh\\necho ${gzipSync("DB_PASSWORD=hunter22\n").toString("base64")} | base64 -d | gunzip"`),
     { "main.tf": userData('file("boot.sh")'), "boot.sh": "#!/bin/sh\nDB_PASSWORD=hunter22\n" },
     SENSITIVE + local('"login ${var.pw}"'),
     SENSITIVE + on("null_resource", "triggers = { pw = nonsensitive(var.pw) }"),

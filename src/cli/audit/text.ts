@@ -16,7 +16,7 @@ export function text(report: Report, colour: boolean = process.stdout.isTTY && p
 
   const describe = (finding: Finding): string => {
     const { rule, severity, file = "", line, address, constructPath, message, why, fix } = finding;
-    if (line && file !== current.file) current = { file, lines: readText(file).split("\n") };
+    if (line && file !== current.file) current = { file, lines: readText(file).trimEnd().split("\n") };
     const position = displayPath(file) + (line ? `:${line}` : "");
     const subject = [address, constructPath && `(${constructPath})`].filter(Boolean).join(" ");
     const isFirst = !explained.has(rule);

@@ -1,6 +1,6 @@
 import type { Resource } from "../resource";
 import type { Rule, Violation } from "../rule";
-import { secretIn } from "../secrets";
+import { secretIn, secretInUserData } from "../secrets";
 import type { Block } from "../syntax/block";
 import { entriesOf, type Expression, wordOf } from "../syntax/expression";
 import { userDataOf } from "../user-data";
@@ -27,7 +27,8 @@ export const noExposedSecret: Rule = {
   fix: "Name the secret and let it be fetched where it is used: `Secret.fromParameter`, or a hook's environment.",
   *check(resource) {
     for (const { argument, expression, payloads } of userDataOf(resource)) {
-      const secret = leaked(resource, [expression], true) ?? payloads.map(({ text }) => secretIn(text)).find(Boolean);
+      const secret =
+        leaked(resource, [expression], true) ?? payloads.map(({ text }) => secretInUserData(text)).find(Boolean);
       if (secret) yield { message: `${argument} holds ${secret}.`, fix: FIX.server };
     }
     if (resource.isPlaceholder) {

@@ -10,6 +10,8 @@ export interface Block {
   readonly constructPath?: string;
   /** The argument of that name. */
   attribute(name: string): Expression | undefined;
+  /** The names of the arguments. In JSON, nested blocks count too. */
+  attributeNames(): string[];
   /** The nested blocks of a type. JSON does not mark labels, so say how many the type has. */
   blocks(type: string, labelCount?: number): Block[];
   /** Every argument, those of nested blocks included. */

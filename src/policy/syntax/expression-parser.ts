@@ -53,6 +53,7 @@ export class ExpressionParser extends Scanner {
         key = literal(this.match(ATTRIBUTE) ?? this.fail("an attribute name"));
       } else return value;
       if (value.kind === "reference" && key.kind === "literal") (value.path as string[]).push(String(key.value));
+      else if (value.kind === "index") (value.operands as Expression[]).push(key);
       else value = { kind: "index", operands: [value, key] };
     }
   }
@@ -126,7 +127,7 @@ export class ExpressionParser extends Scanner {
   }
 
   private heredoc(): Expression {
-    const opening = this.match(HEREDOC) ?? this.fail("a value");
+    const opening = this.match(HEREDOC) ?? this.fail("a value, or a heredoc with nothing after its name");
     const marker = opening.replace(/^<<-?/, "").trim();
     let indent = opening.startsWith("<<-") ? Infinity : 0;
     const parts = this.templateParts("heredoc", () => {

@@ -6,7 +6,7 @@ export type Expression =
   | { readonly kind: "call"; readonly name: string; readonly operands: readonly Expression[] }
   /**
    * The operands of an `object` are key, value, key, value. Those of a `conditional` are the condition and its two
-   * results. Those of an `index` are a collection and a key. A `directive` is one `%{…}` within a `template`.
+   * results. Those of an `index` are a collection and its keys. A `directive` is one `%{…}` within a `template`.
    */
   | {
       readonly kind: "template" | "directive" | "tuple" | "object" | "conditional" | "operation" | "index" | "for";

@@ -26,6 +26,10 @@ class HclBlock implements Block {
     return this.attributes.get(name);
   }
 
+  attributeNames(): string[] {
+    return [...this.attributes.keys()];
+  }
+
   blocks(type: string): Block[] {
     return this.children.filter((child) => child.type === type);
   }

@@ -32,12 +32,16 @@ export class JsonBlock implements Block {
     return this.parsed.get(name);
   }
 
+  attributeNames(): string[] {
+    return Object.keys(this.body).filter((name) => name !== "//");
+  }
+
   blocks(type: string, labelCount: number = 0): Block[] {
     return this.body[type] === undefined ? [] : labelled(this.body[type], labelCount, []);
   }
 
   expressions(): Expression[] {
-    return Object.keys(this.body).flatMap((name) => (name === "//" ? [] : (this.attribute(name) ?? [])));
+    return this.attributeNames().flatMap((name) => this.attribute(name) ?? []);
   }
 }
 
