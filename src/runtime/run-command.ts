@@ -6,7 +6,7 @@ import { type CommandJob, JOB_VARIABLE, PROJECT_COPY } from "./job";
 import { endProcessTree, endWithThisProcess } from "./process-tree";
 
 /** How long to wait for output once the command has exited. A process that it left running may hold the pipes. */
-const LAST_OUTPUT_MS = 200;
+const LAST_OUTPUT_MS = 1_000;
 
 export async function runCommand([program = "", ...args]: string[], job: CommandJob): Promise<string> {
   const { spawn }: typeof import("node:child_process") = require("node:child_process");
@@ -14,22 +14,22 @@ export async function runCommand([program = "", ...args]: string[], job: Command
   if (!existsSync(cwd)) throw new Error(`the working directory ${cwd} does not exist`);
   const env = { ...process.env, [JOB_VARIABLE]: undefined, PWD: cwd, ...job.env };
   const secrets = (job.masked ?? []).flatMap((name) => process.env[name]?.split(/[\r\n]+/) ?? []).filter(Boolean);
-  const output = secrets.length > 0 ? "pipe" : "inherit";
+  // The command gets pipes of its own: Terraform would wait for ever on a leftover process that held Terraform's.
   const child = spawn(program, args, {
     cwd,
     env,
-    stdio: ["ignore", output, output],
+    stdio: ["ignore", "pipe", "pipe"],
     detached: process.platform !== "win32",
   });
   await new Promise((resolve, reject) => {
     child.on("spawn", resolve).on("error", ({ code }: NodeJS.ErrnoException) => {
-      const hint = code === "ENOENT" ? `: it, or the interpreter in its #! line, was not found from ${cwd}` : "";
+      const hint = code === "ENOENT" ? `: it is not found from ${cwd}, or its #! line is wrong or ends in CRLF` : "";
       reject(new Error(`could not start ${JSON.stringify(program)} (${code})${hint}`));
     });
   });
   const pid = child.pid as number;
   const release = endWithThisProcess(pid);
-  const printed = [child.stdout, child.stderr].map((stream) => stream && printMasked(stream, secrets));
+  const printed = [child.stdout, child.stderr].map((stream) => printMasked(stream, secrets));
 
   const ending = await new Promise<number | string | null>((resolve) => {
     child.on("exit", (code, signal) => resolve(code ?? signal));

@@ -114,8 +114,11 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.5/b
         new CommandHook(stack, onFailure, { ...common, onFailure, command, secretEnv: { PASSWORD } });
       }
       new CommandHook(stack, "slow", { ...common, command: ["sleep", "60"], timeoutSeconds: 0.2 });
+      new CommandHook(stack, "leftover", { ...common, command: ["sh", "-c", "sleep 60 & echo left $!"] });
     });
     const { code, output } = await workspace.terraform(["apply", "-auto-approve"]);
+    // This throws if Terraform has waited for the leftover process to end.
+    process.kill(Number(/: left (\d+)/.exec(output)[1]));
     expect(code).toBe(1);
     expect(output).toContain("null_resource.continue (local-exec): got ***, 6 long");
     expect(output).toContain("HOOK FAILED: main/continue: exited with 7");

@@ -155,3 +155,16 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.5/b
     expect(output).toMatch(/"node":\s+executable\s+file\s+not\s+found/);
   });
 });
+
+test("Terraform 1.7, which cannot test for a sensitive value, still fires", async () => {
+  const receiver = await startReceiver();
+  const workspace = new Workspace({ binary: "terraform-1.7/bin/terraform", env: { HOOK_URL: receiver.url } });
+  workspace.synth((stack) => {
+    const [server, first] = [new TerraformData(stack, "server"), new TerraformData(stack, "first")];
+    new NotificationHook(stack, "n", { triggers: { id: server.id }, onFailure: "fail", webhook, dependsOn: [first] });
+  });
+  await workspace.apply();
+  expect(receiver.take()).toMatchObject([{ message: "main/n changed" }]);
+  const { dependencies } = workspace.state().resources.find(({ name }) => name === "n").instances[0];
+  expect(dependencies).toEqual(["terraform_data.first", "terraform_data.server"]);
+});

@@ -72,6 +72,10 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.9/b
     expect(await apply()).toMatchObject(expected);
     await workspace.terraform(["taint", "terraform_data.leave"]);
     expect(await apply()).toMatchObject({ code: 0, events: [] });
+    expected = { ...firing("new"), events: ["delivered"] };
+    expect(await apply({}, ["-replace=terraform_data.leave"])).toMatchObject(expected);
+    expect((await apply({ image: 3 }, ["-target=terraform_data.server"])).sent).toEqual([]);
+    expect(await apply()).toMatchObject(expected);
     expected = { ...firing("new"), events: ["delivered", "Destroying"] };
     expect(await apply({}, ["-destroy"])).toMatchObject(expected);
   });
@@ -86,6 +90,18 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.9/b
     expect(await apply()).toMatchObject({ output: expect.stringContaining("No changes"), sent: [] });
     expect(await apply({ id: "fourth" })).toMatchObject({ code: 0, sent: [] });
     expect((await apply({ id: undefined, image: 2 })).events).toEqual(["delivered", "Creating", "Destroying"]);
+  });
+
+  test.each([
+    ["deleted together with its server, it fires first", undefined, ["delivered", "Destroying"]],
+    ["the user's own removed block drops it unfired", { destroy: false }, ["Destroying"]],
+  ])("%s", async (_, lifecycle, expected) => {
+    const { workspace } = await setUp();
+    workspace.synth((stack, app) => {
+      ProvisionerPolicy.enforce(app);
+      if (lifecycle) stack.addOverride("removed", [{ from: "terraform_data.leave", lifecycle }]);
+    });
+    expect(events((await workspace.apply()).output)).toEqual(expected);
   });
 
   test("a failed hook keeps the server, and a failed replacement leaves the old one up and told", async () => {
