@@ -13,15 +13,16 @@ import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
 import { deferred, hasToken } from "../stack/text";
 import { blocks, type JsonObject } from "../terraform/config";
+import { commandDocument, DELIVERY_SECONDS, EVENT_FIELDS, runbook } from "./hooks/drain-documents";
 import {
-  commandDocument,
-  DELIVERY_SECONDS,
+  type Arn,
   DRAIN_TAG,
-  EVENT_FIELDS,
-  policy,
-  runbook,
+  EXECUTIONS,
+  groupPolicy,
+  rulePolicy,
+  runbookPolicy,
   trustPolicy,
-} from "./hooks/drain-documents";
+} from "./hooks/drain-policies";
 import { addressOf, checkVariableName, OLDEST_TERRAFORM } from "./hooks/hook";
 import { HookValues } from "./hooks/values";
 import { SafeConstruct } from "./safe-construct";
@@ -76,23 +77,18 @@ export class DrainHook extends SafeConstruct {
     const { partition } = new (aws("data-aws-partition").DataAwsPartition)(this, "partition", global);
     const { region } = new (aws("data-aws-region").DataAwsRegion)(this, "region", regional);
     const { accountId } = new (aws("data-aws-caller-identity").DataAwsCallerIdentity)(this, "account", global);
-    const arn = (service: string, name: string): string => `arn:${partition}:${service}:${region}:${accountId}:${name}`;
+    const arn: Arn = (service, name) => `arn:${partition}:${service}:${region}:${accountId}:${name}`;
     const role = (roleId: string, service: string, sourceArn: string): IamRole => {
       const assumeRolePolicy = json(trustPolicy(service, accountId, sourceArn));
       return new (aws("iam-role").IamRole)(this, roleId, { ...global, namePrefix: "drain-", assumeRolePolicy });
     };
-    const allow = (policyId: string, { name }: IamRole, ...statements: object[]): TerraformResource =>
-      new (aws("iam-role-policy").IamRolePolicy)(this, policyId, {
-        ...global,
-        role: name,
-        policy: json(policy(...statements)),
-      });
+    const allow = (policyId: string, { name }: IamRole, policy: object): TerraformResource =>
+      new (aws("iam-role-policy").IamRolePolicy)(this, policyId, { ...global, role: name, policy: json(policy) });
 
     // Nothing that must outlive the group may refer to it, so this ID stands for it. It survives a rename of the hook.
     const identity = new TerraformResource(group, GROUP_ID, { terraformResourceType: "terraform_data" });
     const groupId = `drain-${identity.getStringAttribute("id")}`;
-    const executions = arn("ssm", "automation-execution/*");
-    const runbookRole = role("runbook-role", "ssm", executions);
+    const runbookRole = role("runbook-role", "ssm", arn("ssm", EXECUTIONS));
     // The role's generated name is unique in the account, which documents and rules need too.
     const { name } = runbookRole;
 
@@ -110,29 +106,6 @@ export class DrainHook extends SafeConstruct {
       documentType: "Automation",
       content: json(runbook(runbookRole.arn, command.name, timeoutSeconds)),
     });
-    const sendTo = (tag: string, value: string): object => ({
-      Action: "ssm:SendCommand",
-      Resource: arn("ec2", "instance/*"),
-      Condition: { StringEquals: { [`ssm:resourceTag/${tag}`]: value } },
-    });
-    const runbookPolicy = allow(
-      "runbook-policy",
-      runbookRole,
-      { Action: "ssm:SendCommand", Resource: command.arn },
-      sendTo(DRAIN_TAG, groupId),
-      // These three take no resource.
-      { Action: ["ssm:DescribeInstanceInformation", "ssm:ListCommands", "ssm:ListCommandInvocations"], Resource: "*" },
-      {
-        Action: "autoscaling:CompleteLifecycleAction",
-        Resource: arn("autoscaling", "autoScalingGroup:*"),
-        Condition: { StringEquals: { [`autoscaling:ResourceTag/${DRAIN_TAG}`]: groupId } },
-      },
-    );
-    // Instances that are older than the hook do not have its tag.
-    const groupPolicy = allow("group-policy", runbookRole, sendTo("aws:autoscaling:groupName", group.name), {
-      Action: "autoscaling:CompleteLifecycleAction",
-      Resource: group.arn,
-    });
 
     const rule = new (aws("cloudwatch-event-rule").CloudwatchEventRule)(this, "rule", {
       ...regional,
@@ -144,31 +117,19 @@ export class DrainHook extends SafeConstruct {
       }),
     });
     const ruleRole = role("rule-role", "events", rule.arn);
-    const definition = arn("ssm", `automation-definition/${automation.name}`);
-    const rulePolicy = allow(
-      "rule-policy",
-      ruleRole,
-      // AWS has authorised this call against the definition, and more lately against the document and the execution.
-      {
-        Action: "ssm:StartAutomationExecution",
-        Resource: [definition, `${definition}:*`, arn("ssm", `document/${automation.name}`), executions],
-      },
-      {
-        Action: "iam:PassRole",
-        Resource: runbookRole.arn,
-        Condition: { StringEquals: { "iam:PassedToService": "ssm.amazonaws.com" } },
-      },
-    );
     const target = new (aws("cloudwatch-event-target").CloudwatchEventTarget)(this, "target", {
       ...regional,
       rule: rule.name,
-      arn: definition,
+      arn: arn("ssm", `automation-definition/${automation.name}`),
       roleArn: ruleRole.arn,
       inputTransformer: {
         inputPaths: Object.fromEntries(EVENT_FIELDS.map((field) => [field, `$.detail.${field}`])),
         inputTemplate: `{${EVENT_FIELDS.map((field) => `"${field}": [<${field}>]`).join(", ")}}`,
       },
-      dependsOn: [rulePolicy, runbookPolicy],
+      dependsOn: [
+        allow("rule-policy", ruleRole, rulePolicy(arn, automation.name, runbookRole.arn)),
+        allow("runbook-policy", runbookRole, runbookPolicy(arn, command.arn, groupId)),
+      ],
     });
 
     const heartbeatTimeout = timeoutSeconds + 2 * DELIVERY_SECONDS;
@@ -179,7 +140,7 @@ export class DrainHook extends SafeConstruct {
       lifecycleTransition: TERMINATING,
       defaultResult: "CONTINUE",
       heartbeatTimeout,
-      dependsOn: [groupPolicy],
+      dependsOn: [allow("group-policy", runbookRole, groupPolicy(arn, group))],
       // A group that is replaced under the same name has lost its hooks.
       lifecycle: { replaceTriggeredBy: [`${addressOf(group)}.arn`] },
     });

@@ -4,6 +4,7 @@ import { JOB_VERSION } from "../runtime/job";
 import { teardownProvisioners } from "../runtime/provisioners";
 import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
+import { splitTokens } from "../stack/text";
 import type { JsonObject } from "../terraform/config";
 import { type CommandProps, renderCommand } from "./hooks/command";
 import { addressOf, type HookProps, HookResource, hookRun } from "./hooks/hook";
@@ -125,5 +126,6 @@ function hashAction(props: TeardownHookProps): string {
 }
 
 function literalPart(value: unknown): string {
-  return typeof value === "string" ? value.replace(/\$\{TfToken\[.*?\]\}|-\d\.\d+e\+\d{3}/g, "") : "";
+  const pieces = typeof value === "string" ? splitTokens(value) : [];
+  return pieces.filter((piece) => typeof piece === "string").join("");
 }

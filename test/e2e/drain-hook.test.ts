@@ -20,7 +20,7 @@ const SCRIPT = `printf '%s|%s|{{.ID}}' "$LITERAL" "$TOKEN" >> out\r\nsleep 0.5\r
 
 describe.each(["terraform", "tofu"])("%s", (binary) => {
   let workspace;
-  const synth = ({ drained, fresh = drained.includes("fresh"), timeoutSeconds = 300 }) =>
+  const synth = ({ drained, fresh = drained.includes("fresh"), timeoutSeconds = 300, suffix = "" }) =>
     workspace.synth((stack, app) => {
       ProvisionerPolicy.enforce(app, { strict: true });
       new AwsProvider(stack, "aws", emulator.provider);
@@ -41,7 +41,7 @@ describe.each(["terraform", "tofu"])("%s", (binary) => {
           lifecycle: { createBeforeDestroy: id === "fresh" },
         });
         if (drained.includes(id))
-          new DrainHook(stack, `${id}-drain`, { autoScalingGroup, script: SCRIPT, env, timeoutSeconds });
+          new DrainHook(stack, `${id}-drain${suffix}`, { autoScalingGroup, script: SCRIPT, env, timeoutSeconds });
       }
     });
   const stored = (address, attribute) => JSON.parse(workspace.attributes(address)[attribute]);
@@ -125,10 +125,37 @@ describe.each(["terraform", "tofu"])("%s", (binary) => {
     expect([await drain("194"), existsSync(out)]).toEqual([1, true]);
   });
 
+  test("a renamed hook still hears its group's own hook, and a replaced group gets both hooks", async () => {
+    synth({ drained: ["existing", "fresh"], suffix: "2" });
+    const initial = workspace.attributes("aws_autoscaling_group.fresh").initial_lifecycle_hook[0].name;
+    await workspace.apply(["-replace=aws_autoscaling_group.fresh"]);
+    const { detail } = stored(addressOf("aws_cloudwatch_event_rule", "fresh-drain2"), "event_pattern");
+    expect(detail.LifecycleHookName).toContain(initial);
+    expect((await hookNames("fresh")).sort()).toEqual(detail.LifecycleHookName.sort());
+  });
+
+  test("the roles may act only on this script, this runbook and this group", () => {
+    const statements = ["runbook", "group", "rule"].flatMap(
+      (id) => stored(addressOf("aws_iam_role_policy", `fresh-drain2_${id}`), "policy").Statement,
+    );
+    const broad = statements.filter(({ Resource, Condition }) => !Condition && `${Resource}`.includes("*"));
+    expect(broad.flatMap(({ Action }) => Action)).toEqual([
+      "ssm:DescribeInstanceInformation",
+      "ssm:ListCommands",
+      "ssm:ListCommandInvocations",
+      "ssm:StartAutomationExecution",
+    ]);
+    const { name, tag } = workspace.attributes("aws_autoscaling_group.fresh");
+    const id = tag.find(({ key }) => key === "safe-patterns:drain").value;
+    expect(statements.flatMap(({ Condition }) => Object.values(Condition?.StringEquals ?? {})).sort()).toEqual(
+      [id, id, name, "ssm.amazonaws.com"].sort(),
+    );
+  });
+
   test("on destroy, all that drains a group outlives it", async () => {
     const { stdout } = await workspace.apply(["-destroy"]);
     const afterGroup = stdout.slice(stdout.indexOf("aws_autoscaling_group.fresh: Destruction complete"));
-    const outliving = [...afterGroup.matchAll(/\.fresh-drain_([a-z-]+)_\w+: Destroying/g)].map(([, id]) => id);
+    const outliving = [...afterGroup.matchAll(/\.fresh-drain2_([a-z-]+)_\w+: Destroying/g)].map(([, id]) => id);
     expect(outliving.sort()).toEqual([
       "rule",
       "rule-policy",

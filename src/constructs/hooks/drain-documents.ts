@@ -1,9 +1,6 @@
-// The Systems Manager documents and IAM policies of a DrainHook.
+// The Systems Manager documents of a DrainHook.
 import { Computed } from "../../stack/data";
 import { quote } from "../../terraform/template";
-
-/** On a group that was created with its hook, and on its instances. */
-export const DRAIN_TAG = "safe-patterns:drain";
 
 /** How long Systems Manager may take to reach the instance, on top of the script's own time. */
 export const DELIVERY_SECONDS = 60;
@@ -71,16 +68,4 @@ export function runbook(roleArn: string, commandName: string, timeoutSeconds: nu
     parameters: Object.fromEntries(EVENT_FIELDS.map((field) => [field, { type: "String" }])),
     mainSteps: [drain, release],
   };
-}
-
-export function policy(...statements: object[]): object {
-  return { Version: "2012-10-17", Statement: statements.map((statement) => ({ Effect: "Allow", ...statement })) };
-}
-
-export function trustPolicy(service: string, account: string, sourceArn: string): object {
-  return policy({
-    Action: "sts:AssumeRole",
-    Principal: { Service: `${service}.amazonaws.com` },
-    Condition: { StringEquals: { "aws:SourceAccount": account }, ArnLike: { "aws:SourceArn": sourceArn } },
-  });
 }
