@@ -18,6 +18,11 @@ export function importBlocks(config: JsonObject): ImportedObject[] {
   return blocks(config.import).flatMap(({ to, id, for_each }) => {
     if (typeof to !== "string" || typeof id !== "string" || for_each) return [];
     const provider = declarationAt(config, to)?.provider;
-    return { address: to, id, provider: typeof provider === "string" && provider.includes(".") ? provider : undefined };
+    // Terraform reads every string as Unicode NFC.
+    return {
+      address: to,
+      id: id.normalize(),
+      provider: typeof provider === "string" && provider.includes(".") ? provider : undefined,
+    };
   });
 }

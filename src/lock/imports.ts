@@ -103,7 +103,8 @@ function locate(stack: Stack, imports: ImportedObject[], adoptions: Map<string, 
 
   for (const [stored, entry] of Object.entries(stack.previous)) {
     const trail = moves.trail(stored);
-    const object = arrive({ ...entry, address: stored, history: entry.formerAddresses ?? [], entry }, trail);
+    const id = entry.id.normalize();
+    const object = arrive({ ...entry, id, address: stored, history: entry.formerAddresses ?? [], entry }, trail);
     const current = importAt.get(object.address);
     if (current?.id === object.id) located.set(object.address, { ...object, provider: current.provider });
     else missing.push(object);
@@ -148,7 +149,7 @@ function fate(stack: Stack, object: Tracked, isImportedAnywhere: (object: Tracke
 
 /** An object that moves to another stack or provider alias must outlive its old address, even with `allowDestroy`. */
 function importedAnywhere(stack: Stack, imports: ImportedObject[]): (object: ImportedObject) => boolean {
-  const key = ({ address, id }: ImportedObject): string => `${resourceType(address)} ${id}`;
+  const key = ({ address, id }: ImportedObject): string => `${resourceType(address)} ${id.normalize()}`;
   const elsewhere = (): ImportedObject[] =>
     stack
       .otherStacks()

@@ -188,7 +188,7 @@ describe("the printed code", () => {
 
   test("fits CDK Terrain, and takes a construct ID that is free", () => {
     const { code } = print("cdktn", result({ password: "x" }, { clean: true }), '{"thing-a":{}}');
-    expect(code).toContain('import { TerraformVariable } from "cdktn";');
+    expect(code).toContain('import { Fn, TerraformVariable } from "cdktn";');
     expect(code).toContain('import { ImportedResource } from "cdktf-safe-patterns/cdktn";');
     expect(code).toContain('new ImportedResource(stack, "thing-a-2", {');
   });

@@ -250,13 +250,15 @@ describe("the file", () => {
     expect(existsSync(lockPath(folder))).toBe(false);
   });
 
-  test("is read with CRLF and a byte-order mark, and not rewritten without cause", () => {
+  test("is read with CRLF, a byte-order mark or decomposed accents, and not rewritten without cause", () => {
     synth(adopt("a", "café"));
     const saved = `\ufeff${lockText().replaceAll("\n", "\r\n")}`;
     writeFileSync(lockPath(folder), saved);
     synth(adopt("a", "café"));
     expect(lockText()).toBe(saved);
+    writeFileSync(lockPath(folder), saved.normalize("NFD"));
     expect(moves(synth(adopt("b", "café")))).toEqual(["a>b"]);
+    expect(moves(synth(adopt("c", "café".normalize("NFD"))))).toEqual(["a>b", "b>c"]);
   });
 
   test.each([

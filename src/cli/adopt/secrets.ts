@@ -10,18 +10,18 @@ const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
 export interface Secret {
   readonly path: readonly (string | number)[];
   readonly value: unknown;
-  /** Whether the provider marks it. Marking anything else sensitive would itself be a change in the plan. */
-  readonly sensitive: boolean;
 }
 
 /** `value` with the result of `replace` in the place of each secret. */
 export function replaceSecrets(value: unknown, shape: Shape, replace: (secret: Secret) => unknown): unknown {
   const visit = (item: unknown, at: Shape, path: Secret["path"], label: unknown): unknown => {
     if (item === null || item === undefined || item === "" || item instanceof Code) return item;
-    const sensitive = at.attribute?.sensitive ?? false;
+
     const isSecret =
-      sensitive || USER_DATA.includes(String(path.at(-1))) || (typeof item === "string" && looksSecret(item, label));
-    if (isSecret) return replace({ path, value: item, sensitive });
+      at.attribute?.sensitive ||
+      USER_DATA.includes(String(path.at(-1))) ||
+      (typeof item === "string" && looksSecret(item, label));
+    if (isSecret) return replace({ path, value: item });
     const child = (key: string | number, inner: unknown, name?: unknown): unknown =>
       visit(inner, childShape(at, key, inner), [...path, key], name);
     if (Array.isArray(item)) return item.map((inner, index) => child(index, inner));

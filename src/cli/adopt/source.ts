@@ -32,18 +32,23 @@ export class Source {
     // These four characters end a line comment.
     lines.push(...remaining.flatMap((text) => text.split(/[\r\n\u2028\u2029]/)).map((line) => `//   ${line}`));
 
-    const config = replaceSecrets(values, shape, ({ path, value, sensitive }) => {
+    const config = replaceSecrets(values, shape, ({ path, value }) => {
       const name = this.names.variable(constructId, path);
       const isText = typeof value === "string";
       variables.push(name);
       lines.push(
         `const ${camelCase(name)} = new ${this.use("TerraformVariable", this.framework)}(${this.scope}, "${name}", {`,
         `  type: "${isText ? "string" : "any"}",`,
-        ...(sensitive ? ["  sensitive: true,"] : []),
+        "  sensitive: true,",
         "});",
       );
-      return new Code(`${camelCase(name)}.${isText ? "stringValue" : "value"}`);
+      return new Code(
+        `${this.use("Fn", this.framework)}.nonsensitive(${camelCase(name)}.${isText ? "stringValue" : "value"})`,
+      );
     }) as JsonObject;
+    if (variables.length > 0) {
+      lines.push("// Marking a value sensitive counts as a change. Remove Fn.nonsensitive after the first apply.");
+    }
     for (const [key, value] of Object.entries(config)) config[key] = readableJson(value);
 
     const library = this.framework === "cdktn" ? "cdktf-safe-patterns/cdktn" : "cdktf-safe-patterns";

@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { lockPath, readLock } from "../support/lock-file";
+import { ScratchProject } from "../support/project";
+import { mustRun } from "../support/tools";
+
+const PROGRAM = `
+  const { App, DataResource, TerraformStack } = require("cdktf");
+  const { ImportedResource } = require("cdktf-safe-patterns");
+  const name = process.argv[2] ?? "main";
+  const app = new App({ outdir: name + ".out" });
+  new ImportedResource(new TerraformStack(app, name), "thing", { type: DataResource, importId: name, config: {} });
+  app.synth();`;
+
+test("synths of different stacks that run at once all end up in the file", async () => {
+  const project = new ScratchProject();
+  project.write("main.js", PROGRAM);
+  const stacks = ["a", "b", "c", "d", "e", "f"];
+  await Promise.all(stacks.map((name) => mustRun(["node", "main.js", name], { cwd: project.folder })));
+  expect(Object.keys(readLock(project.folder).stacks)).toEqual(stacks);
+});
+
+test("node --test does not write the file, and a synth for an environment called test does", async () => {
+  const project = new ScratchProject();
+  project.write("main.js", PROGRAM);
+  await mustRun(["node", "--test", "main.js"], { cwd: project.folder });
+  expect(existsSync(lockPath(project.folder))).toBe(false);
+  await mustRun(["node", "main.js"], { cwd: project.folder, env: { NODE_ENV: "test" } });
+  expect(existsSync(lockPath(project.folder))).toBe(true);
+});
