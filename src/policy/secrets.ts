@@ -48,5 +48,8 @@ function decode(base64: string): string {
 
 /** Errs on the side of caution, for code that is about to be printed. */
 export function mayHoldSecret(line: string): boolean {
-  return /pass|secret|token|key|credential|auth|[\w+/=-]{40}/i.test(line) || secretIn(line) !== undefined;
+  return (
+    /pass|secret|token|key|credential|auth|-u |--user|[a-z\d+/]{20}|[\w+/=-]{40}/i.test(line) ||
+    secretIn(line) !== undefined
+  );
 }

@@ -146,6 +146,9 @@ describe("formats", () => {
   connection { password = "hunter22" }
   provisioner "local-exec" { command = "psql postgres://app:hunter22@db" }
 }
+resource "a_b" "b" {
+  provisioner "local-exec" { command = "curl -u \\"me:hunter22\\" host" }
+}
 resource "a_b" "c" {
   provisioner "remote-exec" {
     connection {

@@ -39,8 +39,9 @@ function excerpt(lines: readonly string[], start: number): string[] {
   const shown = [];
   const indent = /^\s*/.exec(lines[start - 1] ?? "")![0];
   for (const [offset, line] of lines.slice(start - 1, start - 1 + EXCERPT_LINES).entries()) {
-    const isHeader = /^\s*[\w"\s-]+:?\s*\{\s*$/.test(line);
-    if (line.length > 2000 || (!isHeader && mayHoldSecret(line))) break;
+    if (line.length > 2000) break;
+    const isHeader = /^[\w"\s:-]+\{$/.test(line.trim());
+    if (!isHeader && mayHoldSecret(line)) break;
     const code = printable(line.replace(indent, "").replaceAll("\t", "  "));
     const cut = code.length > EXCERPT_WIDTH ? `${code.slice(0, EXCERPT_WIDTH)}…` : code;
     shown.push(`${String(start + offset).padStart(6)} | ${cut}`.trimEnd());

@@ -22,8 +22,7 @@ function reachesServer([program, ...args]: Command): boolean {
   switch (program) {
     case "ssh":
     case "autossh":
-      // These print a version or settings, or only hold a tunnel.
-      return args.length > 0 && !args.slice(0, 8).some((arg) => /^-([VGQO]|[fnqT]*N[fnqTL]*)$/.test(arg));
+      return opensSession(args);
     case "scp":
     case "sftp":
     case "plink":
@@ -39,4 +38,13 @@ function reachesServer([program, ...args]: Command): boolean {
     default:
       return false;
   }
+}
+
+/** Some options make ssh print a version or its settings, or only hold a tunnel. They come before the remote command. */
+function opensSession(args: readonly string[]): boolean {
+  const takesValue = /^-[a-zA-Z]*[BbcDEeFIiJLlmoPpRSWw]$/;
+  const [host, command] = [...args.keys()].filter(
+    (i) => !args[i]!.startsWith("-") && !takesValue.test(args[i - 1] ?? ""),
+  );
+  return host !== undefined && !args.slice(0, command).some((arg) => /^-[46ACfnqTv]*[VGQON]/.test(arg));
 }
