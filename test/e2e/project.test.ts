@@ -5,7 +5,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from "nod
 import * as path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { ScratchProject } from "../support/project";
-import { CLI, run, scratch, shellEnv } from "../support/tools";
+import { CLI, run, scratch, shellEnv, tool } from "../support/tools";
 
 /** A project with one stack for each key of `stacks`, whose value is the code that fills it. */
 function projectOf(stacks, options = {}) {
@@ -104,6 +104,17 @@ test("a sensitive variable that turns up in Terraform's error is masked", async 
   const result = await projectOf({ main: body }).cli(["check", "--var", "key=hush-hush", "--format", "markdown"]);
   expect(result).toMatchObject({ code: 2, stdout: expect.stringContaining('"(sensitive)"') });
   expect(result.output).not.toContain("hush");
+});
+
+test("on Terraform 1.5, a plan that prevent_destroy failed is reported in Terraform's words", async () => {
+  const guarded = (trigger) =>
+    `new DataResource(stack, "a", { triggersReplace: { a: ${trigger} }, lifecycle: { preventDestroy: true } });`;
+  const env = { TERRAFORM_BINARY_NAME: tool("terraform-1.5/bin/terraform") };
+  const project = projectOf({ main: guarded(1) }, { env });
+  expect((await project.cli(["check"])).code).toBe(0);
+  await project.terraform(["apply", "-auto-approve"]);
+  define(project, { main: guarded(2) });
+  expect(await project.cli(["check"])).toMatchObject({ code: 2, stderr: expect.stringContaining("prevent_destroy") });
 });
 
 test("a missing project or binary is named", async () => {

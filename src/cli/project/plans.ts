@@ -82,7 +82,9 @@ export class Plans {
     try {
       const { plan, errors } = await terraform.plan(project.variableArguments(stack));
       const partial = plan !== undefined && errors.every(({ detail }) => detail?.includes("prevent_destroy"));
-      if (partial) this.add(new PlannedStack(stack.name, plan, stack.config), terraform);
+      // Terraform 1.5 does not say in the plan that it failed.
+      if (partial)
+        this.add(new PlannedStack(stack.name, { ...plan, errored: errors.length > 0 }, stack.config), terraform);
       if (errors.length === 0) return;
       const { message } = terraform.failure("plan", redact(describeErrors(errors), project.secrets(stack)));
       this.failures.push({ stack: stack.name, message, partial });
