@@ -21,12 +21,12 @@ export default {
       ...unit,
       displayName: "cdktn",
       // The command line and the runtime programs load no framework.
-      testPathIgnorePatterns: ["/test/(e2e|cli|plan|runtime)/"],
+      testPathIgnorePatterns: ["/test/(e2e|cli|plan|runtime|project)/"],
       moduleNameMapper: {
         ...common.moduleNameMapper,
         "^cdktf$": "cdktn",
         "^@cdktf/provider-aws/(.*)$": "@cdktn/provider-aws/$1",
-        "^\\.[./]*/(src/)?framework$": "<rootDir>/src/framework.cdktn.ts",
+        "^\\.[./]*/(?:src/)?(framework|framework-name)$": "<rootDir>/src/$1.cdktn.ts",
       },
     },
     { ...common, displayName: "e2e", testMatch: ["**/test/e2e/**/*.test.ts"] },

@@ -52,3 +52,22 @@ if [[ ! -f $tools/debian.installed || $(<"$tools/debian.installed") != "$package
   mmdebstrap --quiet --variant=apt --include="$packages" bookworm "$tools/debian"
   echo "$packages" >"$tools/debian.installed"
 fi
+
+npm_folder() {
+  local prefix="$tools/$1"
+  shift
+  [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$*" ]] && return
+  echo "Installing $*" >&2
+  rm -rf "$prefix"
+  npm install --prefix "$prefix" --ignore-scripts --loglevel error "$@" >/dev/null
+  echo "$*" >"$prefix/.installed"
+}
+
+npm_folder cdktf-cli cdktf-cli@0.21.0
+
+# The package tests install with no network. This puts what they need into npm's cache.
+npm_folder typescript-5 typescript@5.9.3
+resolved=$(mktemp -d)
+cp "$(dirname "$0")/../package.json" "$resolved"
+npm install --prefix "$resolved" --package-lock-only --ignore-scripts --prefer-offline --loglevel error >/dev/null
+rm -r "$resolved"

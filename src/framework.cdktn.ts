@@ -1,4 +1,6 @@
 // The CDK Terrain twin of framework.ts.
+import { requireAws } from "./peers";
+
 export * from "cdktn";
 export { addCustomSynthesis } from "cdktn/lib/synthesize/synthesizer";
 export { Construct, type IConstruct } from "constructs";
@@ -6,8 +8,6 @@ export type { Instance, InstanceConfig } from "@cdktn/provider-aws/lib/instance"
 export type { LaunchTemplate, LaunchTemplateConfig } from "@cdktn/provider-aws/lib/launch-template";
 export type { AutoscalingGroup } from "@cdktn/provider-aws/lib/autoscaling-group";
 export type { IamRole } from "@cdktn/provider-aws/lib/iam-role";
-
-export const FRAMEWORK: string = "cdktn";
 
 interface AwsModules {
   instance: typeof import("@cdktn/provider-aws/lib/instance");
@@ -19,18 +19,15 @@ interface AwsModules {
   "data-aws-caller-identity": typeof import("@cdktn/provider-aws/lib/data-aws-caller-identity");
   "iam-role": typeof import("@cdktn/provider-aws/lib/iam-role");
   "iam-role-policy": typeof import("@cdktn/provider-aws/lib/iam-role-policy");
-  "iam-role-policy-attachment": typeof import("@cdktn/provider-aws/lib/iam-role-policy-attachment");
   "iam-instance-profile": typeof import("@cdktn/provider-aws/lib/iam-instance-profile");
   "s3-object": typeof import("@cdktn/provider-aws/lib/s3-object");
-  "autoscaling-group": typeof import("@cdktn/provider-aws/lib/autoscaling-group");
   "autoscaling-lifecycle-hook": typeof import("@cdktn/provider-aws/lib/autoscaling-lifecycle-hook");
   "cloudwatch-event-rule": typeof import("@cdktn/provider-aws/lib/cloudwatch-event-rule");
   "cloudwatch-event-target": typeof import("@cdktn/provider-aws/lib/cloudwatch-event-target");
   "ssm-document": typeof import("@cdktn/provider-aws/lib/ssm-document");
-  provider: typeof import("@cdktn/provider-aws/lib/provider");
 }
 
 /** Loads an AWS binding on first use, so that stacks without AWS neither need the provider nor pay for it. */
 export function aws<Name extends keyof AwsModules>(name: Name): AwsModules[Name] {
-  return require(`@cdktn/provider-aws/lib/${name}`);
+  return requireAws(name);
 }

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { addCustomSynthesis, Construct, type IConstruct, type ISynthesisSession, TerraformStack } from "../framework";
+import { checkFramework } from "../peers";
 import { blocks, type JsonObject } from "../terraform/config";
 
 /** Hooks run in this order on the finished configuration. `write` runs only when the stack is synthesized to disk. */
@@ -35,6 +36,7 @@ export class StackHooks {
   private hclRefusal?: string;
 
   private constructor(readonly stack: TerraformStack) {
+    checkFramework(stack);
     addCustomSynthesis(new Construct(stack, "cdktf-safe-patterns"), {
       onSynthesize: (session) => (this.session = session),
     });

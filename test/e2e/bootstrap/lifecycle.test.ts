@@ -48,7 +48,7 @@ const bake = (name) =>
 
 beforeAll(async () => {
   await bake("web-1");
-  workspace = new Workspace({ env: emulator.env });
+  workspace = new Workspace({ env: emulator.env, binary: "terraform-1.5/bin/terraform" });
   synth();
   await workspace.apply();
 });

@@ -78,7 +78,7 @@ beforeAll(async () => {
      aws("secretsmanager").create_secret(Name="app/db", SecretString=json.dumps({"password": "${PASSWORD}"}))
      aws("secretsmanager").create_secret(Name="app/binary", SecretBinary=bytes([0, 255]))`,
   );
-  workspace = new Workspace({ env: emulator.env });
+  workspace = new Workspace({ env: emulator.env, binary: "terraform/bin/tofu" });
   writeFileSync(path.join(workspace.folder, "large file.bin"), large);
   workspace.synth(define);
   await workspace.apply();

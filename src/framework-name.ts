@@ -1,0 +1,1 @@
+export const FRAMEWORK: string = "cdktf";
