@@ -57,7 +57,7 @@ const web = new BootstrappedInstance(stack, "web", {
 new NotificationHook(stack, "announce", { triggers: { id: web.instance.id }, onFailure: "fail", webhook: Webhook.slack({ urlEnv: "URL" }), message: "up" });
 // @ts-expect-error the provider's own types reach the props
 void (() => new BootstrappedInstance(stack, "bad", { ami: "ami-1", bootstrap: [], instanceType: 1 }));
-if (process.env.RAW) web.instance.addOverride("provisioner.remote-exec", { inline: ["true"] });
+if (process.env.RAW) web.instance.addOverride("provisioner", [{ "remote-exec": { inline: ["true"] } }]);
 app.synth();
 `;
 
@@ -120,7 +120,7 @@ test("each framework alone gives the same resources", async () => {
   const cli = (args, env = {}) =>
     run([tool("cdktf-cli/node_modules/.bin/cdktf"), "synth", ...args], {
       cwd: cdktf.cwd,
-      env: { DISABLE_VERSION_CHECK: "1", CDKTF_HOME: scratch(), ...env },
+      env: { DISABLE_VERSION_CHECK: "1", CI: "true", CDKTF_HOME: scratch(), ...env },
     });
   expect(await cli([], { RAW: "1" })).toMatchObject({
     code: 1,

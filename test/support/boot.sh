@@ -62,6 +62,6 @@ for stage in "init --local" "init" "modules --mode config" "modules --mode final
 done
 inside cloud-init status >"$work/status" || :
 cp var/log/bootstrap.log "$work/log" || :
-inside bash -c "$(<"$work/inspect")"
+inside bash -c "$(<"$work/inspect")" || :
 exec 9>&-
 wait "$console_reader"

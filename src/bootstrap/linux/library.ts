@@ -1,7 +1,7 @@
 // The fixed text of a Linux boot script. Any change to it changes users' user data, and so replaces their servers.
 
 /** The waiter reads the lines that `say` writes: see runtime/boot-console.ts. */
-export const WRAPPER = String.raw`# shellcheck disable=SC1091,SC2016,SC2030,SC2031
+export const WRAPPER = String.raw`# shellcheck disable=SC1091,SC2016,SC2030,SC2031,SC2329
 set -euo pipefail
 umask 022
 export HOME=/root
@@ -84,7 +84,8 @@ export const HELPERS: Record<string, { needs?: string[]; text: string }> = {
   token: { text: `token() { base64 -d <<<"\${tokens[$1]}"; }` },
   load: {
     // Command substitution would drop final newlines.
-    text: `load() { if LC_ALL=C IFS= read -rd '' "values[$1]"; then echo 'a value holds a NUL byte'; exit 1; fi; }`,
+    text: `values=()
+load() { if LC_ALL=C IFS= read -rd '' "values[$1]"; then echo 'a value holds a NUL byte'; exit 1; fi; }`,
   },
   retry: {
     text: `retry() {

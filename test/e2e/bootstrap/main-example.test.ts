@@ -31,12 +31,13 @@ test("the main example applies, announces once, boots, and replaces its server w
     printf '[Install]\\nWantedBy=multi-user.target\\n' >/deb/lib/systemd/system/nginx.service
     printf 'Package: nginx\\nVersion: 1\\nArchitecture: all\\nMaintainer: none\\nDescription: stand-in\\n' | tee Packages >/deb/DEBIAN/control
     dpkg-deb -b /deb nginx.deb && stat -c $'Filename: nginx.deb\\nSize: %s' nginx.deb >>Packages
+    echo "SHA256: $(sha256sum <nginx.deb | head -c 64)" >>Packages
     echo 'deb [trusted=yes] file:/repository ./' >/etc/apt/sources.list`;
   const booted = await boot(server.user_data, {
     prepare,
     inspect: "cat /etc/app.env /srv/app/index.html /etc/nginx/conf.d/app.conf",
   });
-  expect(booted.status).toBe("done");
+  expect(booted).toMatchObject({ status: "done", log: expect.stringContaining("finished") });
   const config = readFileSync(`${project.folder}/app.conf`, "utf8");
   expect(booted.inspected).toBe(`LOGS=arn:aws:s3:::acme-logs\nLogs go to arn:aws:s3:::acme-logs\n${config}`);
 
