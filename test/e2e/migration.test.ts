@@ -9,7 +9,6 @@ import {
   NotificationHook,
   ProvisionerPolicy,
   Step,
-  Waivers,
   Webhook,
 } from "cdktf-safe-patterns";
 import { useEmulator } from "../support/emulator";
@@ -38,8 +37,7 @@ test("a live instance and a null_resource move to our constructs without a repla
   synth((stack, app) => {
     ProvisionerPolicy.enforce(app, { strict: true });
     const lifecycle = { ignoreChanges: ["user_data", "user_data_base64"] };
-    const web = new BootstrappedInstance(stack, "web", { ...server, bootstrap: [Step.packages("nginx")], lifecycle });
-    Waivers.of(web).add({ rule: "require-user-data-replace", reason: "the live server is kept" });
+    new BootstrappedInstance(stack, "web", { ...server, bootstrap: [Step.packages("nginx")], lifecycle });
     new NotificationHook(stack, "announce", { triggers, onFailure: "fail", webhook: Webhook.json({ urlEnv: "URL" }) });
     new CommandHook(stack, "migrate", { triggers, onFailure: "fail", command: ["true"], reason: "no provider" });
   });
