@@ -11,7 +11,6 @@ import type { Block } from "./syntax/block";
 import { wordOf } from "./syntax/expression";
 import { type Note, NOTE_PREFIX } from "./syntax/hcl";
 import type { JsonBlock } from "./syntax/json";
-import { userDataOf } from "./user-data";
 
 /** A file with none of these words holds nothing that a built-in rule would report. */
 const RELEVANT = /provisioner|connection\s*\{|triggers|user_data|custom_data/;
@@ -52,11 +51,13 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
   const hits: Hit[] = [];
   const hookReasons: ActiveWaiver[] = [];
   for (const { block, source } of [...module.blocks("resource", 2, words), ...module.blocks("removed", 0, words)]) {
+    const applicable = isRelevant(block) ? rules : custom;
+    if (applicable.length === 0) continue;
     const resource = new Resource(block, module);
     const place = (at: Block): Place & { address: string } => {
       return { address: resource.address, constructPath: block.constructPath, file: source.path, line: at.line };
     };
-    for (const rule of isRelevant(resource) ? rules : custom) {
+    for (const rule of applicable) {
       for (const [index, { message, fix = rule.fix, block: at = block }] of violations(rule, resource).entries()) {
         const id = [
           source.path ?? module.folder,
@@ -86,9 +87,11 @@ export function inspect(module: Module, rules: readonly Rule[]): Inspection {
 }
 
 /** Most resources hold nothing that a built-in rule looks at. */
-function isRelevant(resource: Resource): boolean {
-  const { provisioners, isPlaceholder, block } = resource;
-  return provisioners.length + block.blocks("connection").length + userDataOf(resource).length > 0 || isPlaceholder;
+function isRelevant(block: Block): boolean {
+  return (
+    block.attributeNames().some((name) => RELEVANT.test(name)) ||
+    block.blocks("provisioner", 1).length + block.blocks("connection").length > 0
+  );
 }
 
 function settingsOf({ sources }: Module): Inspection["settings"] {

@@ -25,6 +25,8 @@ const FORMS: readonly (readonly [kind: string, pattern: RegExp])[] = [
 
 /** The kind of secret that is written out in `text`, if any. */
 export function secretIn(text: string): string | undefined {
+  // No form is this short, and most literals are.
+  if (text.length < 9) return undefined;
   return FORMS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 

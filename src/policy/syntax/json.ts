@@ -46,11 +46,12 @@ export class JsonBlock implements Block {
 }
 
 /** Every level of labels may be an object or an array of objects. */
-function labelled(value: unknown, labelCount: number, labels: string[]): Block[] {
-  return blocks(value).flatMap((body) => {
-    if (labelCount === 0) return new JsonBlock(body, labels);
-    return Object.keys(body).flatMap((label) => labelled(body[label], labelCount - 1, [...labels, label]));
-  });
+function labelled(value: unknown, labelCount: number, labels: string[], found: Block[] = []): Block[] {
+  if (Array.isArray(value)) for (const item of value) labelled(item, labelCount, labels, found);
+  if (!isObject(value)) return found;
+  if (labelCount === 0) found.push(new JsonBlock(value, labels));
+  else for (const label in value) labelled(value[label], labelCount - 1, labels.concat(label), found);
+  return found;
 }
 
 function fromJson(value: unknown): Expression {
