@@ -20,7 +20,7 @@ const firewall = new Instance(stack, "firewall", {
   keyName: keyName.stringValue,
   sourceDestCheck: false,
   // The key stays in the runner's SSH agent.
-  connection: { type: "ssh", user: "admin", host: TerraformSelf.getString("private_ip"), agent: true },
+  connection: { type: "ssh", user: "admin", host: TerraformSelf.getString("private_ip"), agent: "true" },
   provisioners: [{ type: "remote-exec", inline: ["fwctl set hostname edge-1", "fwctl commit"] }],
 });
 

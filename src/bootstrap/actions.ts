@@ -57,8 +57,8 @@ export interface Rendered {
 
 /** Where a dialect turns to for what does not travel in the user data. */
 export interface Outside {
-  /** Puts the content into the asset bucket and returns its place there. */
-  upload(content: Buffer | LargeFile): { bucket: string; key: string; sha256: string };
+  /** Puts the content into the asset bucket and returns its place there. `purpose` stays the same across edits. */
+  upload(content: Buffer | LargeFile, purpose: string): { bucket: string; key: string; sha256: string };
   grant(secret: Secret): void;
 }
 

@@ -21,7 +21,7 @@ export class Assets {
     return this.objects.size > 0 ? `${this.bucket}/${this.prefix}` : undefined;
   }
 
-  upload(content: Buffer | LargeFile): ReturnType<Outside["upload"]> {
+  upload(content: Buffer | LargeFile, purpose: string): ReturnType<Outside["upload"]> {
     const { scope, bucket } = this;
     const [source, size] = Buffer.isBuffer(content) ? [content, content.length] : [content.source, content.size];
     if (bucket === undefined) {
@@ -31,11 +31,18 @@ export class Assets {
       );
     }
     const sha256 = hash(source);
-    const key = `${this.prefix}/${sha256}`;
-    if (!this.objects.has(sha256)) {
-      const config = { bucket, key, source: StackHooks.of(scope).addFile(sha256, source), ...this.placement };
-      this.objects.set(sha256, new (aws("s3-object").S3Object)(scope, `asset-${sha256.slice(0, 12)}`, config));
-    }
+    // An edit keeps the address, so that it is a replacement and not a deletion. No two addresses share a key.
+    let slot = hash(Buffer.from(purpose)).slice(0, 8);
+    while (this.objects.has(slot)) slot += "x";
+    const key = `${this.prefix}/${slot}/${sha256}`;
+    const object = new (aws("s3-object").S3Object)(scope, `asset-${slot}`, {
+      ...this.placement,
+      bucket,
+      key,
+      source: StackHooks.of(scope).addFile(sha256, source),
+      lifecycle: { createBeforeDestroy: true },
+    });
+    this.objects.set(slot, object);
     return { bucket, key, sha256 };
   }
 

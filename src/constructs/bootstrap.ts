@@ -103,7 +103,7 @@ export class Bootstrap {
           hasBucket: Boolean(bucket),
         },
         { platform: this.platform, projectFolder: () => projectFolder(owner), split: splitTokens },
-        { upload: (content) => assets.upload(content), grant: (secret) => secrets.push(secret) },
+        { upload: (content, purpose) => assets.upload(content, purpose), grant: (secret) => secrets.push(secret) },
       );
     } catch (error) {
       owner.fail((error as Error).message);

@@ -8,7 +8,8 @@ import {
   TerraformStack,
 } from "../framework";
 import { declarationAt } from "../lock/addresses";
-import { drainSection, ignoreInitialHooks } from "../lock/teardown-drain";
+import { drainSection, ignoreInitialHooks } from "../lock/drain";
+import { addressOf } from "../stack/address";
 import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
 import { deferred, hasToken } from "../stack/text";
@@ -23,7 +24,7 @@ import {
   runbookPolicy,
   trustPolicy,
 } from "./hooks/drain-policies";
-import { addressOf, checkVariableName, OLDEST_TERRAFORM } from "./hooks/hook";
+import { checkVariableName, OLDEST_TERRAFORM } from "./hooks/hook";
 import { HookValues } from "./hooks/values";
 import { SafeConstruct } from "./safe-construct";
 

@@ -3,6 +3,7 @@ import { declarationAt } from "../lock/addresses";
 import { identity, importBlocks } from "../lock/import-blocks";
 import { importsSection } from "../lock/imports";
 import { propertyName } from "../plan/typescript";
+import { addressOf } from "../stack/address";
 import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
 import { asText, hasToken } from "../stack/text";
@@ -190,10 +191,6 @@ class ImportBlock extends TerraformElement {
     const isGone = this.resource.hasResourceMove() && !this.resource.toTerraform().resource;
     return isGone ? {} : { import: [{ to: addressOf(this.resource), id: this.importId }] };
   }
-}
-
-function addressOf(resource: TerraformResource): string {
-  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 }
 
 function joinIgnored(first: string[] | "all" = [], second: string[] | "all"): string[] | "all" | undefined {

@@ -2,12 +2,13 @@ import { type Construct, TerraformResource, TerraformStack, Token } from "../fra
 import { teardownSection } from "../lock/teardown";
 import { JOB_VERSION } from "../runtime/job";
 import { teardownProvisioners } from "../runtime/provisioners";
+import { addressOf } from "../stack/address";
 import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
 import { splitTokens } from "../stack/text";
 import type { JsonObject } from "../terraform/config";
 import { type CommandProps, renderCommand } from "./hooks/command";
-import { addressOf, type HookProps, HookResource, hookRun } from "./hooks/hook";
+import { type HookProps, HookResource, hookRun } from "./hooks/hook";
 import { refuseSkippedTeardown } from "./hooks/skipped-teardown";
 import { HookValues } from "./hooks/values";
 import { SafeConstruct } from "./safe-construct";

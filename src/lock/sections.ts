@@ -1,4 +1,4 @@
-import { drainSection } from "./teardown-drain";
+import { drainSection } from "./drain";
 import { importsSection } from "./imports";
 import type { LockSection } from "./section";
 import { teardownSection } from "./teardown";

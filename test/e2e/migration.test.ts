@@ -19,7 +19,7 @@ const emulator = useEmulator();
 
 test("a live instance and a null_resource move to our constructs without a replacement", async () => {
   const ami = await byHand(emulator, 'print(aws("ec2").describe_images()["Images"][0]["ImageId"])');
-  const server = { ami, instanceType: "t3.micro", rootBlockDevice: { volumeSize: 8, encrypted: false } };
+  const server = { ami, instanceType: "t3.micro", rootBlockDevice: { volumeSize: 8 } };
   const triggers = { release: "1" };
   const workspace = new Workspace({ env: emulator.env });
   const synth = (define) =>
@@ -37,7 +37,12 @@ test("a live instance and a null_resource move to our constructs without a repla
   synth((stack, app) => {
     ProvisionerPolicy.enforce(app, { strict: true });
     const lifecycle = { ignoreChanges: ["user_data", "user_data_base64"] };
-    new BootstrappedInstance(stack, "web", { ...server, bootstrap: [Step.packages("nginx")], lifecycle });
+    new BootstrappedInstance(stack, "web", {
+      ...server,
+      rootBlockDevice: { volumeSize: 8, encrypted: false },
+      bootstrap: [Step.packages("nginx")],
+      lifecycle,
+    });
     new NotificationHook(stack, "announce", { triggers, onFailure: "fail", webhook: Webhook.json({ urlEnv: "URL" }) });
     new CommandHook(stack, "migrate", { triggers, onFailure: "fail", command: ["true"], reason: "no provider" });
   });

@@ -30,7 +30,7 @@ export function bash(context: StepContext, outside: Outside, { ascii = false, pr
       const command = `python3 -IXutf8 -c '${decode}' >"$work/packed"`;
       return `install -m 600 /dev/null "$work/packed"\n${hereDocument(command, `${wrap(lzmaBase85(script))}\n`)}\n. "$work/packed"`;
     },
-    fetch: (script) => build((step) => step.fromBucket(Buffer.from(script), ". /dev/stdin")),
+    fetch: (script) => build((step) => step.fromBucket(Buffer.from(script), ". /dev/stdin", "steps")),
     close: "finish",
   };
 }
@@ -50,7 +50,11 @@ class BashStep {
   add(action: Action): void {
     switch (action.do) {
       case "write":
-        return this.feed(this.write(action, action.content instanceof Secret ? "0600" : "0644"), action.content);
+        return this.feed(
+          this.write(action, action.content instanceof Secret ? "0600" : "0644"),
+          action.content,
+          this.word(action.path),
+        );
       case "folder":
         return this.line(`${this.use("folder")} ${this.place(action, "0755")}`);
       case "link":
@@ -62,7 +66,7 @@ class BashStep {
         return this.process(action, this.words(action.argv));
       case "script": {
         const file = `"$work"/steps/${this.word(action.fileName)}`;
-        this.feed(`${this.use("write")} ${file} 0700 ${this.word(action.user ?? "root")}`, action.text);
+        this.feed(`${this.use("write")} ${file} 0700 ${this.word(action.user ?? "root")}`, action.text, file);
         const interpreter = action.text.subarray(0, 2).toString() === "#!" ? "" : `${STRICT_BASH} `;
         return this.process(action, `${interpreter}${file} ${this.words(action.args)}`.trimEnd());
       }
@@ -82,15 +86,15 @@ class BashStep {
     }
   }
 
-  fromBucket(content: Buffer | LargeFile, command: string): void {
-    const { bucket, key, sha256 } = this.outside.upload(content);
+  fromBucket(content: Buffer | LargeFile, command: string, purpose: string): void {
+    const { bucket, key, sha256 } = this.outside.upload(content, purpose);
     this.use("aws");
     this.line(`from_aws "$work/download" s3 ${this.words([bucket, key])}`);
     this.line(`${this.use("verify")} ${sha256} ${command}`);
   }
 
   /** Runs `command` with `content` as its input. */
-  private feed(command: string, content: Content): void {
+  private feed(command: string, content: Content, destination: string): void {
     if (content instanceof Secret) {
       this.fetchSecret(content);
       return this.line(`${command} <"$secret_file"`);
@@ -103,7 +107,7 @@ class BashStep {
     }
     const data = typeof content === "string" ? Buffer.from(content) : content;
     if (Buffer.isBuffer(data) && data.length <= LARGE_BYTES) this.line(feed(command, data, this.ascii));
-    else this.fromBucket(data, command);
+    else this.fromBucket(data, command, destination);
   }
 
   /** `exec` finds only real programs, never a builtin or one of our functions. */

@@ -11,6 +11,7 @@ import { Module } from "../../policy/module";
 import { inMemory } from "../../policy/source-file";
 import { JsonBlock } from "../../policy/syntax/json";
 import type { HookRun } from "../../runtime/provisioners";
+import { addressOf } from "../../stack/address";
 import { StackHooks } from "../../stack/hooks";
 import { runtimeInterpreter } from "../../stack/programs";
 import { deferred, hasToken } from "../../stack/text";
@@ -96,10 +97,6 @@ function renderAll(context: IResolveContext, value: unknown): unknown {
   const rendered = { ...value };
   for (const key in rendered) rendered[key] = renderAll(context, rendered[key]);
   return rendered;
-}
-
-export function addressOf(resource: TerraformResource): string {
-  return `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
 }
 
 /** The finished configuration, in the form that the policy's analyses read. */

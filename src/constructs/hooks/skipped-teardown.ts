@@ -2,10 +2,11 @@
 import type { TerraformResource } from "../../framework";
 import { declarationAt } from "../../lock/addresses";
 import { createdBeforeDestroy } from "../../policy/dependencies";
+import { addressOf } from "../../stack/address";
 import { StackHooks } from "../../stack/hooks";
 import { blocks, type JsonObject } from "../../terraform/config";
 import type { SafeConstruct } from "../safe-construct";
-import { addressOf, asModule } from "./hook";
+import { asModule } from "./hook";
 
 const MODULE_CALL = "module_call";
 

@@ -3,6 +3,7 @@ import { declarationAt } from "../../lock/addresses";
 import { JsonBlock, parseTemplate } from "../../policy/syntax/json";
 import { Values } from "../../policy/values";
 import { MAX_MESSAGE_LENGTH } from "../../runtime/job";
+import { addressOf } from "../../stack/address";
 import { dataExpression, type Later, later } from "../../stack/data";
 import { StackHooks } from "../../stack/hooks";
 import { hasToken, resolvePieces } from "../../stack/text";
@@ -10,7 +11,7 @@ import { blocks, type JsonObject } from "../../terraform/config";
 import { precondition } from "../../terraform/precondition";
 import { toTemplate } from "../../terraform/template";
 import type { SafeConstruct } from "../safe-construct";
-import { addressOf, asModule } from "./hook";
+import { asModule } from "./hook";
 
 /** Linux starts no process that has an argument or a variable over 128 KB. */
 const MAX_VALUE_BYTES = 100_000;

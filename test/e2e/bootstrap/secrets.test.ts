@@ -119,10 +119,8 @@ test("the role may read just those secrets and its own assets", () => {
 });
 
 test("an asset that was changed in the bucket is never used", async () => {
-  await byHand(
-    emulator,
-    `aws("s3").put_object(Bucket="acme.assets", Key="bootstrap/main/web/${sha256(large)}", Body=b"other")`,
-  );
+  const [key] = new RegExp(`bootstrap/\\S+/${sha256(large)}`).exec(workspace.attributes("aws_instance.web").user_data);
+  await byHand(emulator, `aws("s3").put_object(Bucket="acme.assets", Key="${key}", Body=b"other")`);
   const result = await bootWithRole();
   expect(result.console).toMatch(/expected SHA-256 [^]*step 3 failed/);
   expect(result.inspected).not.toContain("/opt/large");
@@ -132,7 +130,7 @@ test("an edit of the large file shows in the plan, and its old copy leaves the s
   writeFileSync(path.join(workspace.folder, "large file.bin"), large.subarray(0, 600_000));
   workspace.synth(define);
   const { actions, text } = await workspace.plan(["-refresh=false"]);
-  expect(actions["aws_instance.web"]).toBe("create,delete");
+  expect(Object.values(actions)).toEqual(["create,delete", "create,delete"]);
   expect(text).toContain(`verify ${sha256(large.subarray(0, 600_000))}`);
   expect(readdirSync(path.join(workspace.stackFolder, "assets/cdktf-safe-patterns"))).not.toContain(sha256(large));
 });

@@ -1,9 +1,0 @@
-export {
-  ImportedResource,
-  type ImportedConfig,
-  type ImportedProperty,
-  type ImportedResourceProps,
-  type ImportedResourcesProps,
-  type ImportOptions,
-  type ResourceClass,
-} from "../constructs/imported-resource";
