@@ -1,4 +1,4 @@
-// Writes docs/rules.md from the rules themselves: npx tsx scripts/rules-doc.ts
+// Writes docs/rules.md from the rules themselves: npm run docs
 import { writeFileSync } from "node:fs";
 import { packagePath } from "../src/package-path";
 import { BUILT_IN_RULES } from "../src/policy/rules";
@@ -8,7 +8,7 @@ export const RULES_DOC = packagePath("docs", "rules.md");
 export function rulesDoc(): string {
   return (
     [
-      "<!-- Generated from src/policy/rules by `npx tsx scripts/rules-doc.ts`. -->",
+      "<!-- Generated from src/policy/rules by `npm run docs`. -->",
       "# Rules",
       "`ProvisionerPolicy` and `audit` run these rules. [The policy](policy.md) covers levels, waivers and limits.",
       [

@@ -3,7 +3,7 @@ import type { Level, Rule } from "../policy/rule";
 import { allRules, levelsOf } from "../policy/settings";
 import { recordResourcePositions } from "./position";
 import { type Policy, StackGate } from "./stack-gate";
-import { watchStacks } from "./stack-watch";
+import { aspectsOf, watchStacks } from "./stack-watch";
 
 export interface ProvisionerPolicyProps {
   /**
@@ -42,7 +42,7 @@ export class ProvisionerPolicy implements IAspect {
 
   private static readonly passDown = (stack: TerraformStack): void => {
     for (const scope of stack.node.scopes.slice(0, -1)) {
-      for (const aspect of Aspects.of(scope).all) if (aspect instanceof ProvisionerPolicy) aspect.visit(stack);
+      for (const aspect of aspectsOf(scope)) if (aspect instanceof ProvisionerPolicy) aspect.visit(stack);
     }
   };
 

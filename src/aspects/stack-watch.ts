@@ -1,6 +1,8 @@
-import { Aspects, TerraformStack } from "../framework";
+import { Aspects, type IAspect, type IConstruct, TerraformStack } from "../framework";
 
 const listeners = new Set<(stack: TerraformStack) => void>();
+/** Each loaded copy of the framework, with its own `Aspects.of`. */
+const copies = new Map<typeof Aspects, (scope: IConstruct) => Aspects>();
 
 /**
  * Calls `listener` with every stack, before its aspects run and perhaps more than once.
@@ -9,12 +11,21 @@ const listeners = new Set<(stack: TerraformStack) => void>();
  * starts by asking for the stack's own aspects, so that is the one place from which an app can reach all its stacks.
  */
 export function watchStacks(listener: (stack: TerraformStack) => void): void {
-  if (listeners.size === 0) {
-    const of = Aspects.of.bind(Aspects);
-    Aspects.of = (scope) => {
+  if (listeners.has(listener)) return;
+  listeners.add(listener);
+  // An app from the other framework, or from a second copy of this one, must not go unchecked.
+  const loaded = Object.keys(require.cache).filter((file) => /cdkt[fn][\\/]lib[\\/]aspect\.js$/.test(file));
+  for (const copy of [Aspects, ...loaded.map((file): typeof Aspects => require.cache[file]?.exports.Aspects)]) {
+    if (copies.has(copy)) continue;
+    const of = copy.of.bind(copy);
+    copies.set(copy, of);
+    copy.of = (scope) => {
       if (TerraformStack.isStack(scope)) for (const notify of listeners) notify(scope);
       return of(scope);
     };
   }
-  listeners.add(listener);
+}
+
+export function aspectsOf(scope: IConstruct): IAspect[] {
+  return [...copies.values()].flatMap((of) => of(scope).all);
 }

@@ -189,6 +189,8 @@ function sizeCheck(owner: SafeConstruct, userData: UserData): Precondition {
   const limit = formatBytes(USER_DATA_LIMIT);
   const problem = `the values of the tokens take the user data over ${limit}. Pass long values as a Secret.`;
   const condition = deferred((context) => {
+    // That pass only finds references to other stacks, and the user data has the same ones.
+    if (context.preparing) return "";
     const pieces = encodeTokens(context, userData);
     if (literalBytes(pieces) > USER_DATA_LIMIT) owner.fail(problem);
     const lengths = pieces.flatMap((piece) => (typeof piece === "string" ? [] : `length(${piece.expression})`));

@@ -30,10 +30,14 @@ export function secretIn(text: string): string | undefined {
   return FORMS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
-/** As `secretIn`, but also looks into the base64 and gzip in which user data carries files. */
+/** As `secretIn`, but also looks into the base64, gzip and LZMA in which user data carries files. */
 export function secretInUserData(text: string): string | undefined {
   const encoded = text.match(/(?:[A-Za-z\d+/]{20,}={0,2}(?:\r?\n)?)+/g) ?? [];
-  return [text, ...encoded.map(decode)].map(secretIn).find(Boolean);
+  const found = [text, ...encoded.map(decode)].map(secretIn).find(Boolean);
+  const packed = /b85decode.*<<'(\w+)'\n([^]*?)\n\1\n/.exec(text)?.[2];
+  if (found || !packed) return found;
+  const { fromLzmaBase85 }: typeof import("../bootstrap/compress") = require("../bootstrap/compress");
+  return secretIn(fromLzmaBase85(packed.replaceAll("\n", "")));
 }
 
 function decode(base64: string): string {

@@ -1,6 +1,13 @@
 import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import { Lazy, TerraformStack, TerraformVariable, Testing } from "cdktf";
-import { BootstrappedInstance, BootstrappedLaunchTemplate, MachineImage, Secret, Step } from "cdktf-safe-patterns";
+import {
+  BootstrappedInstance,
+  BootstrappedLaunchTemplate,
+  MachineImage,
+  ProvisionerPolicy,
+  Secret,
+  Step,
+} from "cdktf-safe-patterns";
 import { synthInstance } from "../support/user-data";
 
 const secretStep = Step.file("/key", { content: Secret.fromParameter("/key") });
@@ -154,4 +161,19 @@ test("a launch template's root mapping merges with the user's, under the image's
     { device_name: "/dev/sda1", ebs: { volume_size: 30, encrypted: "true" } },
     { device_name: "/dev/sdf" },
   ]);
+});
+
+test("the policy finds a secret that compression hides, at synth and in the synthesized JSON", () => {
+  const content = `${"setting = on\n".repeat(3000)}key = AKIA${"A".repeat(16)}\n`;
+  const props = { bootstrap: [Step.file("/etc/app.conf", { content })] };
+  const { user_data } = synthInstance(props).instance;
+  expect(user_data).not.toContain("AKIA");
+  expect(() => synthInstance((stack) => (ProvisionerPolicy.enforce(stack), props))).toThrow(
+    /no-exposed-secret: main\/web \(/,
+  );
+  // A fresh copy of the module has not seen the text being compressed.
+  jest.isolateModules(() => {
+    const { secretInUserData } = jest.requireActual("../../src/policy/secrets");
+    expect(secretInUserData(user_data.replace(/([$%])\1\{/g, "$1{"))).toBe("an AWS access key");
+  });
 });

@@ -22,7 +22,8 @@ export class JsonBlock implements Block {
 
   get constructPath(): string | undefined {
     const path = blocks(blocks(this.body["//"])[0]?.metadata)[0]?.path;
-    return typeof path === "string" ? path : undefined;
+    // A construct's main resource goes by the construct's own path.
+    return typeof path === "string" ? path.replace(/\/Default$/, "") : undefined;
   }
 
   attribute(name: string): Expression | undefined {
