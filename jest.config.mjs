@@ -1,4 +1,14 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import * as path from "node:path";
+
+// Each Testing.app() leaves a temporary folder behind. This run's all go into one, which is then removed.
+const cacheDirectory = path.join(tmpdir(), "safe-patterns-jest-cache");
+const temporary = (process.env.TMPDIR = mkdtempSync(path.join(tmpdir(), "jest-")));
+process.on("exit", () => rmSync(temporary, { recursive: true, force: true }));
+
 const common = {
+  cacheDirectory,
   transform: {
     "\\.ts$|/lzma1/.*\\.js$": [
       "ts-jest",

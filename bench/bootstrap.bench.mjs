@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
 import { compare, program, scratch } from "./measure.mjs";
 
@@ -23,3 +23,12 @@ for (const [count, runs] of [
     { runs },
   );
 }
+
+const sizes = { "1 KB": 1024, "60 KB, compressed": 60 * 1024, "200 MB, as an asset": 200 * 1024 ** 2 };
+const files = Object.entries(sizes).map(([label, size]) => {
+  const file = `${folder}/${size}`;
+  writeFileSync(file, Array.from({ length: 4000 }, (_, line) => `setting_${line} = ${line * 7}\n`).join(""));
+  truncateSync(file, size);
+  return [label, program("instances.cjs", "file", 1, file)];
+});
+compare("Synth of one instance with one file", Object.fromEntries(files), { runs: 5 });

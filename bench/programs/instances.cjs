@@ -3,7 +3,7 @@ const { Instance } = require("@cdktf/provider-aws/lib/instance");
 const { AwsProvider } = require("@cdktf/provider-aws/lib/provider");
 const { App, TerraformStack, TerraformVariable } = require("cdktf");
 
-const [kind, count, userDataFile] = process.argv.slice(2);
+const [kind, count, file] = process.argv.slice(2);
 const app = new App();
 const stack = new TerraformStack(app, "main");
 new AwsProvider(stack, "aws", { region: "us-east-1" });
@@ -11,7 +11,7 @@ const logs = new TerraformVariable(stack, "logs", {}).stringValue;
 const common = { ami: "ami-12345678", instanceType: "t3.micro" };
 
 if (kind === "raw") {
-  const userData = readFileSync(userDataFile, "utf8");
+  const userData = readFileSync(file, "utf8");
   for (let index = 0; index < count; index++) {
     new Instance(stack, `web-${index}`, {
       ...common,
@@ -22,6 +22,13 @@ if (kind === "raw") {
       lifecycle: { createBeforeDestroy: true },
     });
   }
+} else if (kind === "file") {
+  const { BootstrappedInstance, Step } = require("cdktf-safe-patterns");
+  new BootstrappedInstance(stack, "web", {
+    ...common,
+    assetBucket: "assets",
+    bootstrap: [Step.file("/data", { source: file })],
+  });
 } else {
   const { BootstrappedInstance, Step } = require("cdktf-safe-patterns");
   for (let index = 0; index < count; index++) {

@@ -1,4 +1,5 @@
-import { Aspects, type IAspect, type IConstruct, TerraformStack } from "../framework";
+import { Aspects, Construct, type IAspect, type IConstruct, TerraformStack } from "../framework";
+import { unknownOption } from "../options";
 import type { Level, Rule } from "../policy/rule";
 import { allRules, levelsOf } from "../policy/settings";
 import { recordResourcePositions } from "./position";
@@ -33,6 +34,7 @@ export interface ProvisionerPolicyProps {
 export class ProvisionerPolicy implements IAspect {
   /** Checks everything below `scope`, also stacks that are added later. */
   static enforce(scope: IConstruct, props: ProvisionerPolicyProps = {}): ProvisionerPolicy {
+    if (!Construct.isConstruct(scope)) throw new Error("Pass the app, as in ProvisionerPolicy.enforce(app).");
     const policy = new ProvisionerPolicy(props);
     Aspects.of(scope).add(policy);
     // Attaching now also covers a direct call of `toTerraform()`, which runs no aspects.
@@ -50,6 +52,9 @@ export class ProvisionerPolicy implements IAspect {
   private readonly covered = new WeakSet<IConstruct>();
 
   constructor(props: ProvisionerPolicyProps = {}) {
+    if (Construct.isConstruct(props)) throw new Error("Write ProvisionerPolicy.enforce(app), with no `new`.");
+    const problem = unknownOption("ProvisionerPolicy", props, ["strict", "levels", "rules"]);
+    if (problem) throw new Error(problem);
     const rules = allRules(props.rules);
     this.policy = { rules, levels: levelsOf(rules, props) };
     watchStacks(ProvisionerPolicy.passDown);

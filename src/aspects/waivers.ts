@@ -1,4 +1,5 @@
 import { type IConstruct, TerraformStack } from "../framework";
+import { unknownOption } from "../options";
 import { malformation, type Waiver } from "../policy/waiver";
 import { StackGate } from "./stack-gate";
 import { watchStacks } from "./stack-watch";
@@ -30,7 +31,7 @@ export class Waivers {
 
   /** An unknown rule or a passed date fails the synth. */
   add(waiver: Waiver): void {
-    const problem = malformation({ ...waiver });
+    const problem = unknownOption("a waiver", waiver, ["rule", "reason", "expires"]) ?? malformation({ ...waiver });
     if (problem) throw new Error(`${this.scope.node.path || "App"}: ${problem}`);
     const copy = { rule: waiver.rule, reason: waiver.reason, ...(waiver.expires && { expires: waiver.expires }) };
     this.added.push(copy);

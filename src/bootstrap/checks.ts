@@ -1,4 +1,5 @@
 // Each check throws the value and the fix. The construct adds its path and the step.
+import { unknownOption } from "../options";
 import type { Placed, Process, StepContext } from "./actions";
 import { Secret } from "./secret";
 
@@ -17,7 +18,11 @@ export function hasToken(text: string, context: StepContext): boolean {
 }
 
 export function checkText(what: string, value: unknown): asserts value is string {
+  if (typeof value === "number") throw new Error(`${what} is a number, or a number token. Pass String(value).`);
   if (typeof value !== "string") refuse(what, value, "Pass a string.");
+  if (/<unresolved-(token|lazy)>/.test(value)) {
+    throw new Error(`${what} holds a token that JSON.stringify has lost. Build the JSON with Fn.jsonencode.`);
+  }
   if (/[#&]\{TfToken\[/.test(value)) {
     throw new Error(
       `${what} is a list or map token. Pass single values, such as Fn.element(list, 0) or Fn.join(",", list).`,
@@ -39,12 +44,14 @@ export function checkWords(what: string, values: unknown, example: string): void
 
 /** Tokens pass: their values are not known yet. */
 export function checkShape(what: string, value: unknown, shape: RegExp, fix: string, context: StepContext): void {
+  if (value === undefined) refuse(what, value, fix);
   checkWord(what, value);
   if (!shape.test(value) && !hasToken(value, context)) refuse(what, value, fix);
 }
 
 export function checkPath(what: string, path: unknown, context: StepContext): void {
   checkWord(what, path);
+  if (/\p{Cc}/u.test(path) && context.platform === "windows") refuse(what, path, "Double each backslash, or use /.");
   const [start] = context.split(path);
   const absolute = context.platform === "windows" ? /^([A-Za-z]:)?[\\/]/ : /^\//;
   if (typeof start !== "object" && !absolute.test(path)) refuse(what, path, "Give an absolute path on the instance.");
@@ -93,6 +100,7 @@ export function checkSecret({ service, name, options }: Secret, context: StepCon
           "Give its name or complete ARN.",
         ];
   checkShape("the secret's name", name, shape, fix, context);
+  checkOptionNames(options, service === "ssm" ? ["kmsKeyArn"] : ["jsonKey", "kmsKeyArn"], "the secret");
   if (options.jsonKey !== undefined) checkWord("jsonKey", options.jsonKey);
   if (options.kmsKeyArn !== undefined) {
     checkShape(
@@ -120,8 +128,8 @@ export function checkProcess({ env = {}, user, cwd, creates, unless }: Process, 
   if (unless !== undefined) checkCode("unless", unless, context);
 }
 
-/** A misspelt option would otherwise be dropped in silence for JavaScript callers. */
-export function checkOptionNames(options: object, known: readonly string[]): void {
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) refuse("an option", unknown, `This step takes ${known.join(", ")}.`);
+export function checkOptionNames(options: object, known: readonly string[], what: string = "this step"): void {
+  if (typeof options !== "object") refuse("the last argument", options, `Pass an object with ${known.join(", ")}.`);
+  const problem = unknownOption(what, options, known);
+  if (problem) throw new Error(problem);
 }

@@ -42,7 +42,7 @@ export function withCloudConfig(given: unknown, context: StepContext): CloudConf
       // The errors of the running stage are not in cloud-init's status yet. The log may date from the image's build.
       `awk '/Cloud-init v.* running .init-local/ {bad = ""} /finish: .*\\/config-.*: FAIL/ {bad = bad $0 "\\n"} END {printf "%s", bad; exit bad != ""}' /var/log/cloud-init.log`,
       ...(keys.includes("runcmd")
-        ? ["grep -qx 0 /run/bootstrap-runcmd || { echo 'runcmd failed: see /var/log/cloud-init-output.log'; exit 1; }"]
+        ? ["grep -qx 0 /run/bootstrap-runcmd || { tail /var/log/cloud-init-output.log; echo 'runcmd failed'; exit 1; }"]
         : []),
     ].join("\n"),
     before:
@@ -54,7 +54,8 @@ export function withCloudConfig(given: unknown, context: StepContext): CloudConf
 }
 
 function keysOfLists(text: string): string[] {
-  if (!/^\s*#cloud-config[ \t]*\n/.test(text)) throw new Error('cloudConfig must start with the line "#cloud-config".');
+  if (!/^\s*(---\s+)?#cloud-config(?![\w-])/.test(text))
+    throw new Error('cloudConfig must start with the line "#cloud-config".');
   const { parseDocument, isMap }: typeof import("yaml") = require("yaml");
   const document = parseDocument(text, { version: "1.1" });
   const [problem] = [...document.errors, ...document.warnings];
@@ -64,10 +65,12 @@ function keysOfLists(text: string): string[] {
   return Object.keys(config).filter((key) => Array.isArray(config[key]));
 }
 
-/** Text outside ASCII is corrupted in a plain part. */
+/** Text outside ASCII would be corrupted in a plain part. Quoted-printable keeps the rest readable. */
 function configPart(text: string, headers: string = ""): string {
   const plain = /^[\t\n -~]*$/.test(text) && !text.includes(BOUNDARY);
-  const encoding = plain ? "" : "Content-Transfer-Encoding: base64\n";
-  const body = plain ? text : Buffer.from(text).toString("base64");
+  const encoding = plain ? "" : "Content-Transfer-Encoding: quoted-printable\n";
+  const hex = (characters: string): string =>
+    Buffer.from(characters).toString("hex").toUpperCase().replace(/../g, "=$&");
+  const body = plain ? text : text.replace(/[^\t\n -<>-~]+|[\t ]$/gm, hex);
   return `--${BOUNDARY}\nContent-Type: text/cloud-config\n${headers}${encoding}\n${body}\n`;
 }

@@ -32,6 +32,11 @@ export class Secret {
     /** @internal */ readonly options: SecretsManagerOptions,
   ) {}
 
+  /** @internal */
+  toJSON(): never {
+    return this.toString();
+  }
+
   /** Throws: a secret inside a string would reach the instance as "[object Object]". */
   toString(): never {
     throw new Error(

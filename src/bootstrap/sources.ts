@@ -1,6 +1,7 @@
 // Reads the local files that steps name.
 import { readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import * as path from "node:path";
+import { matches } from "../wildcard";
 import type { Action, LargeFile, StepContext } from "./actions";
 import { checkWord, hasToken, refuse } from "./checks";
 
@@ -11,12 +12,16 @@ const MAX_SCRIPT_BYTES = 16 * 1024 ** 2;
 const MAX_DIRECTORY_ENTRIES = 10_000;
 const MAX_SMALL_FILE_BYTES = 64 * 1024 ** 2;
 
+/** These differ between checkouts, which would replace the server for no reason. */
+const NEVER_COPIED = [".git", ".DS_Store"];
+
 function locate(source: unknown, kind: "file" | "folder", context: StepContext): [string, Stats] {
   checkWord("source", source);
   if (hasToken(source, context)) throw new Error("source holds a token, but it is read at synth. Give a literal path.");
   const location = path.resolve(context.projectFolder(), source);
   const stats = statSync(location, { throwIfNoEntry: false });
   if (!(kind === "file" ? stats?.isFile() : stats?.isDirectory())) {
+    if (stats?.isDirectory()) refuse("source", source, "It is a folder. Use Step.directory.");
     refuse("source", source, `There is no ${kind} at ${location}. Relative paths start at the folder of cdktf.json.`);
   }
   return [location, stats as Stats];
@@ -36,7 +41,8 @@ function cleanScript(bytes: Buffer): Buffer {
   // Latin-1 maps every byte to itself, whatever the real encoding is.
   const text = bytes.toString("latin1").replace(/^\xef\xbb\xbf/, "");
   const lineEnd = text.includes("\n") ? /\r+\n/g : /\r/g;
-  return Buffer.from(text.replace(lineEnd, "\n").replace(/^[ \t\n]+(?=#!)/, ""), "latin1");
+  const lines = text.replace(lineEnd, "\n").replace(/^[ \t\n]+(?=#!)/, "");
+  return Buffer.from(lines.endsWith("\n") ? lines : `${lines}\n`, "latin1");
 }
 
 export function readScript(source: string, context: StepContext): Buffer {
@@ -68,6 +74,10 @@ export function readDirectory(
   context: StepContext,
 ): Action[] {
   const [root, rootStats] = locate(source, "folder", context);
+  const withPath = exclude.find((pattern) => /[\\/]/.test(pattern));
+  if (withPath)
+    refuse("an entry of exclude", withPath, 'Give a name, such as "dist" or "*.log". It applies at any depth.');
+  const excluded = [...NEVER_COPIED, ...exclude];
   const actions: Action[] = [];
   let smallFileBytes = 0;
   // Write access for others comes from the umask of a checkout, and must not make two machines disagree.
@@ -77,7 +87,7 @@ export function readDirectory(
   const visit = (folder: string, stats: Stats, there: string): void => {
     actions.push({ do: "folder", path: there || "/", mode: modeOf(stats), owner });
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-    for (const entry of entries.filter(({ name }) => !exclude.includes(name))) {
+    for (const entry of entries.filter(({ name }) => !excluded.some((pattern) => matches(pattern, name)))) {
       const [location, destination] = [path.join(folder, entry.name), `${there}/${entry.name}`];
       if (entry.isSymbolicLink()) {
         actions.push({ do: "link", path: destination, target: linkTarget(location, root) });

@@ -24,8 +24,8 @@ export interface DirectoryOptions extends Pick<FileAttributes, "owner"> {
   /** A local folder. A relative path starts at the folder of cdktf.json. */
   readonly source: string;
   /**
-   * Names of files and folders to leave out, at any depth.
-   * @default - everything is copied
+   * Names of files and folders to leave out, at any depth. `*` is a wildcard.
+   * @default - all but .git and .DS_Store is copied
    */
   readonly exclude?: readonly string[];
 }

@@ -15,7 +15,14 @@ export class Step {
       if (names.length === 0) checks.refuse("the list of packages", names, "Name at least one.");
       // apt reads a final "-" as an order to remove the package.
       const shape = /^[\w@/]([\w.+~:=*/@()-]*[\w+~*)])?$/;
-      for (const name of names) checks.checkShape("a package", name, shape, "Give one name an argument.", context);
+      for (const name of names)
+        checks.checkShape(
+          "a package",
+          name,
+          shape,
+          'Give each name as an argument of its own: ("nginx", "git").',
+          context,
+        );
       return [{ do: "packages", names }];
     });
   }
@@ -64,6 +71,9 @@ export class Step {
       checks.checkOptionNames(options, COMMAND_OPTIONS);
       checks.checkWords("argv", argv, '["systemctl", "reload", "nginx"], or use Step.shell');
       if (!argv[0]) checks.refuse("argv", argv, "Start it with a program.");
+      if (/^[\w.-]+\s/.test(argv[0])) {
+        checks.refuse("the program", argv[0], "Give each argument as an element of its own, or use Step.shell.");
+      }
       checks.checkProcess(options, context);
       return [{ do: "run", argv, ...options }];
     });
@@ -129,6 +139,7 @@ export class Step {
       checks.checkText("unit", unit);
       if (context.platform === "windows")
         throw new Error("unit is for systemd. On Windows, install the service first.");
+      checks.checkShape("unit", unit, /^\W*\[\w+\]/m, "Give the unit's text. Copy a file with Step.file.", context);
       const deadlock = /^\s*After\s*=.*\bcloud-(final\.service|init\.target).*/m.exec(unit)?.[0].trim();
       if (deadlock)
         checks.refuse("a line of unit", deadlock, "The service would wait for the boot that starts it. Remove it.");

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as path from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Command, Option } from "commander";
@@ -29,11 +30,13 @@ export function addAudit(program: Command): void {
     .command("audit")
     .description("check Terraform code or synthesized stacks for unsafe provisioners and user data")
     .argument("[paths...]", "folders, searched recursively, or .tf, .tf.json and .tofu files", ["."])
-    .addOption(new Option("--format <format>", "how to print the report").choices(Object.keys(FORMATS)).default("text"))
+    .addOption(
+      new Option("-f, --format <format>", "how to print the report").choices(Object.keys(FORMATS)).default("text"),
+    )
     .option("--strict", "make warnings errors")
     .option("--level <rule=level>", "set a rule to error, warning or off (repeatable)", repeated)
     .option("--rules <file>", "a JavaScript module that exports an array of your own rules")
-    .option("--exclude <path>", "leave out a file or folder (repeatable)", repeated)
+    .option("--exclude <path>", "leave out a file or folder; * is a wildcard (repeatable)", repeated)
     .option("--baseline <file>", "report only the findings that this file does not list")
     .option("--update-baseline", "first write today's findings to the baseline")
     .action(audit);
@@ -73,6 +76,8 @@ function parseLevels(settings: readonly string[]): Record<string, Level> {
 }
 
 async function loadRules(file: string): Promise<Rule[]> {
+  if (!existsSync(file)) throw new Error(`${file} does not exist.`);
+  if (/\.[cm]?ts$/.test(file)) throw new Error(`${file} is TypeScript. Compile it, and pass the JavaScript.`);
   const loaded = await import(pathToFileURL(path.resolve(file)).href);
   const rules: unknown = loaded.rules ?? loaded.default;
   if (!Array.isArray(rules)) throw new Error(`${file} must export an array of rules, as its default or as "rules".`);

@@ -1,4 +1,4 @@
-import { type Construct, type Instance, TerraformOutput, TerraformStack } from "../framework";
+import { Construct, type Instance, TerraformOutput, TerraformStack } from "../framework";
 import { dataExpression, type JsonValue, later } from "../stack/data";
 import { StackHooks } from "../stack/hooks";
 import { deferred, hasToken } from "../stack/text";
@@ -97,8 +97,9 @@ export class AnsibleInventory extends SafeConstruct {
   constructor(scope: Construct, id: string, props: AnsibleInventoryProps) {
     super(scope, id);
     if (!isObject(props?.hosts) || Object.keys(props.hosts).length === 0)
-      this.fail("hosts must name at least one host.");
+      this.fail("hosts must name at least one host, as in hosts: { web: instance }.");
     const { hosts, groups = {}, outputName = id, sensitive } = props;
+    this.checkOptions(props, ["hosts", "groups", "variables", "connectBy", "outputName", "sensitive"]);
     this.checkName("outputName", outputName, OUTPUT_NAME);
     const all = {
       hosts: mapValues(hosts, (host, name) => this.renderHost(name, host, props)),
@@ -130,6 +131,10 @@ export class AnsibleInventory extends SafeConstruct {
   private renderHost(name: string, given: unknown, { connectBy = "private-ip" }: AnsibleInventoryProps): JsonObject {
     this.checkName("the host name", name, HOST_NAME);
     const host: Partial<AnsibleHost> = Object(given);
+    if (typeof given === "string")
+      this.fail(`host "${name}" is a string. Write { address: ${JSON.stringify(given)} }.`);
+    if (!Construct.isConstruct(given) && !("resource" in host || "privateIp" in host))
+      this.checkOptions(given, ["instance", "address", "variables"], `host "${name}"`);
     const variables = this.checkVariables(host.variables);
     const instance = findInstance(host.instance ?? given);
 
@@ -160,6 +165,7 @@ export class AnsibleInventory extends SafeConstruct {
       this.fail(`the group name "${name}" is taken by a host or by Ansible. Choose another.`);
     }
     if (!isObject(group as unknown)) this.fail(`group "${name}" must be an object, such as { hosts: ["web"] }.`);
+    this.checkOptions(group, ["hosts", "children", "variables"], `group "${name}"`);
     const members = (kind: string, names: readonly string[] = [], known: object): JsonObject => {
       if (!Array.isArray(names)) this.fail(`the ${kind} of group "${name}" must be a list of names.`);
       const unknown = names.find((member) => !Object.hasOwn(known, member));

@@ -6,7 +6,7 @@ import { formatBytes, literalBytes, renderUserData, USER_DATA_LIMIT, type UserDa
 import type { IResolveContext, ITerraformDependable, Precondition } from "../framework";
 import { projectFolder } from "../stack/project";
 import type { Placement } from "../stack/shared";
-import { deferred, resolvePieces, splitTokens } from "../stack/text";
+import { deferred, hasToken, resolvePieces, splitTokens } from "../stack/text";
 import { type Piece, toExpression, toTemplate } from "../terraform/template";
 import { Assets } from "./assets";
 import { createProfile, createRole, grant, needsAccess } from "./instance-role";
@@ -91,6 +91,12 @@ export class Bootstrap {
         : image.resolve(owner, this.platform, props.instanceType, placement);
 
     const bucket = typeof props.assetBucket === "object" ? props.assetBucket.bucket : props.assetBucket;
+    if (
+      props.assetBucket !== undefined &&
+      !(typeof bucket === "string" && (/^[\w.-]+$/.test(bucket) || hasToken(bucket)))
+    ) {
+      owner.fail(`assetBucket is ${JSON.stringify(bucket)}. Pass an S3Bucket, or a name such as "acme-assets".`);
+    }
     const assets = new Assets(owner, bucket, placement);
     const secrets: Secret[] = [];
     let userData: UserData;
@@ -159,7 +165,9 @@ function checkProps(owner: SafeConstruct, image: unknown, props: BootstrapProps 
   if (refused)
     owner.fail(`${refused[0]} is not allowed here. Put the server's set-up into bootstrap, and the rest into a hook.`);
   if (!(image instanceof MachineImage) && (typeof image !== "string" || image === "")) {
-    owner.fail(`the image is ${JSON.stringify(image)}. Pass an image ID, or one such as MachineImage.ubuntu("24.04").`);
+    owner.fail(
+      `the image is ${JSON.stringify(image)}. Set ami, or a template's imageId, to an ID or to MachineImage.ubuntu("24.04").`,
+    );
   }
   const platforms = image instanceof MachineImage && image.platform ? [image.platform] : ["linux", "windows"];
   if (props.platform !== undefined && !platforms.includes(props.platform)) {

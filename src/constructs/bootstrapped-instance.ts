@@ -68,5 +68,6 @@ export class BootstrappedInstance extends SafeConstruct {
         precondition: preconditions.length > 0 ? preconditions : undefined,
       },
     });
+    this.checkArguments(config, this.instance);
   }
 }

@@ -28,8 +28,9 @@ export class BootstrappedLaunchTemplate extends SafeConstruct {
   constructor(scope: Construct, id: string, props: BootstrappedLaunchTemplateProps) {
     super(scope, id);
     const { imageId, blockDeviceMappings = [], ...config } = passedThrough(props);
-    const refused = ["waitForBoot", "count", "forEach"].find((name) => name in props);
-    if (refused) this.fail(`${refused} does not apply to a launch template. Leave it out.`);
+    if ("waitForBoot" in props) this.fail("waitForBoot does not apply to a launch template, which starts no server.");
+    if ("count" in props || "forEach" in props)
+      this.fail("count and forEach are not supported. Make the templates in a loop.");
     if (!Array.isArray(blockDeviceMappings)) {
       this.fail("blockDeviceMappings is a token, so the root volume could not be set to encrypted. Pass an array.");
     }
@@ -67,5 +68,6 @@ export class BootstrappedLaunchTemplate extends SafeConstruct {
       ],
       dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
     });
+    this.checkArguments(config, this.launchTemplate);
   }
 }

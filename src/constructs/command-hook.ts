@@ -4,9 +4,10 @@ import { creationProvisioners } from "../runtime/provisioners";
 import { dataExpression, type Later } from "../stack/data";
 import { hasToken } from "../stack/text";
 import { toTemplate } from "../terraform/template";
-import { type CommandProps, renderCommand } from "./hooks/command";
+import { COMMAND_OPTIONS, type CommandProps, renderCommand } from "./hooks/command";
 import {
   checkVariableName,
+  HOOK_OPTIONS,
   type HookProps,
   HookResource,
   hookRun,
@@ -49,6 +50,7 @@ export class CommandHook<T extends Triggers = Triggers> extends SafeConstruct {
 
   constructor(scope: Construct, id: string, props: CommandHookProps<T>) {
     super(scope, id);
+    this.checkOptions(props, [...COMMAND_OPTIONS, "triggers", "watch", "secretEnv", ...HOOK_OPTIONS]);
     const values = new HookValues(this);
     const triggers = renderTriggers(this, values, props?.triggers);
     const { argv, job } = renderCommand(this, values, props);
@@ -78,7 +80,9 @@ export class CommandHook<T extends Triggers = Triggers> extends SafeConstruct {
     if (name in env) this.fail(`${name} is in both env and secretEnv.`);
     const value = secretEnv[name];
     if (typeof value !== "string" || !hasToken(value)) {
-      this.fail(`secretEnv.${name} would be written to cdk.tf.json. Pass a token, such as a sensitive variable.`);
+      this.fail(
+        `secretEnv.${name} would be written to cdk.tf.json. Pass a string token, such as a sensitive variable's .stringValue.`,
+      );
     }
     return (context) => `\${nonsensitive(sensitive(${dataExpression(context, value)}))}`;
   }

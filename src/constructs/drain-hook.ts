@@ -151,6 +151,7 @@ export class DrainHook extends SafeConstruct {
 
   private check(props: DrainHookProps): Required<Omit<DrainHookProps, "autoScalingGroup">> {
     const { autoScalingGroup: group, script, env = {}, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = { ...props };
+    this.checkOptions(props, ["autoScalingGroup", "script", "env", "timeoutSeconds"]);
     if (group?.terraformResourceType !== "aws_autoscaling_group" || !TerraformResource.isTerraformResource(group)) {
       this.fail("autoScalingGroup must be an AutoscalingGroup resource.");
     }

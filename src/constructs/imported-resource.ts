@@ -86,12 +86,14 @@ export class ImportedResource<Type extends ResourceClass> extends SafeConstruct 
   constructor(scope: Construct, id: string, props: ImportedResourceProps<Type>) {
     super(scope, id);
     const { type, importId, config = {}, ignoreChanges = [], allowDestroy = false } = props;
+    this.checkOptions(props, ["type", "importId", "config", "ignoreChanges", "allowDestroy"]);
     this.checkId(importId);
     if (!(type?.prototype instanceof TerraformResource)) this.fail("type must be a resource class, such as S3Bucket.");
     if (typeof allowDestroy !== "boolean")
       this.fail(`allowDestroy is ${JSON.stringify(allowDestroy)}. Pass a boolean.`);
 
     const resource = new type(this, "Default", config as never);
+    this.checkArguments(config, resource);
     this.resource = resource as InstanceType<Type>;
     resource.lifecycle = {
       ...resource.lifecycle,

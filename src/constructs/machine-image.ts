@@ -107,6 +107,8 @@ export class MachineImage {
     placement: Placement,
   ): ResolvedImage {
     const { source } = this;
+    const known = "vendor" in source ? ["architecture"] : ["name", "owners", "architecture"];
+    owner.checkOptions({ ...source, vendor: undefined, version: undefined }, known, "the image");
     const architecture = source.architecture ?? (GRAVITON.test(instanceType ?? "") ? "arm64" : "x86_64");
     if (!["x86_64", "arm64"].includes(architecture)) {
       owner.fail(`the image's architecture is ${JSON.stringify(architecture)}. Use "x86_64" or "arm64".`);

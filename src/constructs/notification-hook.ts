@@ -1,7 +1,15 @@
 import type { Construct, TerraformResource } from "../framework";
 import { JOB_VARIABLE, JOB_VERSION, MESSAGE_VARIABLE, TRIGGERS_VARIABLE } from "../runtime/job";
 import { creationProvisioners } from "../runtime/provisioners";
-import { type HookProps, HookResource, hookRun, type NotEmpty, renderTriggers, type Triggers } from "./hooks/hook";
+import {
+  HOOK_OPTIONS,
+  type HookProps,
+  HookResource,
+  hookRun,
+  type NotEmpty,
+  renderTriggers,
+  type Triggers,
+} from "./hooks/hook";
 import { HookValues } from "./hooks/values";
 import { SafeConstruct } from "./safe-construct";
 import { Webhook } from "./webhook";
@@ -28,6 +36,7 @@ export class NotificationHook<T extends Triggers = Triggers> extends SafeConstru
 
   constructor(scope: Construct, id: string, props: NotificationHookProps<T>) {
     super(scope, id);
+    this.checkOptions(props, ["triggers", "webhook", "message", ...HOOK_OPTIONS]);
     const values = new HookValues(this);
     const triggers = renderTriggers(this, values, props?.triggers);
     const job = Webhook.job(this, props);

@@ -7,10 +7,11 @@ import { StackHooks } from "../stack/hooks";
 import { declareInLockFile } from "../stack/lock-file";
 import { splitTokens } from "../stack/text";
 import type { JsonObject } from "../terraform/config";
-import { type CommandProps, renderCommand } from "./hooks/command";
-import { type HookProps, HookResource, hookRun } from "./hooks/hook";
+import { COMMAND_OPTIONS, type CommandProps, renderCommand } from "./hooks/command";
+import { HOOK_OPTIONS, type HookProps, HookResource, hookRun } from "./hooks/hook";
 import { refuseSkippedTeardown } from "./hooks/skipped-teardown";
 import { HookValues } from "./hooks/values";
+import { watch } from "./hooks/watched-files";
 import { SafeConstruct } from "./safe-construct";
 import { Webhook } from "./webhook";
 
@@ -44,6 +45,12 @@ export interface TeardownWebhookProps extends TeardownProps {
 
 /** Settings of a {@link TeardownHook} that runs a local command. */
 export interface TeardownCommandProps extends TeardownProps, CommandProps {
+  /**
+   * Files and folders, named from the project folder, to copy into the stack folder, so that the command finds them
+   * when that is applied elsewhere.
+   * @default none
+   */
+  readonly files?: readonly string[];
   /** @hidden */
   readonly webhook?: never;
 }
@@ -94,7 +101,8 @@ export class TeardownHook extends SafeConstruct {
     if (!Array.isArray(guards) || guards.length === 0) this.fail("guards must list at least one resource.");
     const resources = guards.map((guard, index) => {
       const resource = [guard, guard?.instance, guard?.resource].find(TerraformResource.isTerraformResource);
-      if (!resource) this.fail(`guards[${index}] is not a resource. Terraform never destroys a data source.`);
+      if (!resource)
+        this.fail(`guards[${index}] is not a resource. Pass the resource itself, and not its ID or a data source.`);
       if (TerraformStack.of(resource) !== TerraformStack.of(this)) {
         this.fail(`${resource.node.path} is in another stack. Put the hook beside what it guards.`);
       }
@@ -106,7 +114,11 @@ export class TeardownHook extends SafeConstruct {
   private renderAction(values: HookValues, props: TeardownHookProps): JsonObject {
     if ((props.webhook === undefined) === (props.command === undefined)) this.fail("give either webhook or command.");
     if ("secretEnv" in props) this.fail("a secret would be stored until the teardown. Set it in the environment then.");
+    const own = props.command ? [...COMMAND_OPTIONS, "files"] : ["webhook", "message"];
+    this.checkOptions(props, ["guards", ...own, ...HOOK_OPTIONS]);
     if (props.command !== undefined) {
+      if (!Array.isArray(props.files ?? [])) this.fail("files must be a list of paths.");
+      for (const entry of props.files ?? []) watch(this, entry);
       const { argv, job } = renderCommand(this, values, props);
       return { command: argv, job: values.data("env", { version: JOB_VERSION, ...job }) };
     }

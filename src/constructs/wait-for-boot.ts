@@ -22,9 +22,12 @@ const SETTINGS =
 /** A creation-time provisioner: when it fails, Terraform taints the instance and keeps the one that it was to replace. */
 export function bootWaiter(
   owner: SafeConstruct,
-  { timeoutMinutes = 15 }: WaitForBootOptions,
+  options: WaitForBootOptions,
   { instanceType = "", provider }: { instanceType?: string; provider?: TerraformProvider },
 ): LocalExecProvisioner & { onFailure: "fail" } {
+  if (typeof options !== "object") owner.fail(`waitForBoot is ${options}. Pass true, or { timeoutMinutes: 10 }.`);
+  owner.checkOptions(options, ["timeoutMinutes"], "waitForBoot");
+  const { timeoutMinutes = 15 } = options;
   if (!(typeof timeoutMinutes === "number" && timeoutMinutes > 0 && timeoutMinutes <= 1440)) {
     owner.fail(`waitForBoot.timeoutMinutes is ${timeoutMinutes}. Give a number above 0 and up to 1440, not a token.`);
   }

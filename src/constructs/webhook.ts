@@ -37,23 +37,23 @@ export interface JsonWebhookProps extends WebhookProps {
 export class Webhook {
   /** Any receiver of JSON. */
   static json(props: JsonWebhookProps): Webhook {
-    const { urlEnv, body, headersEnv, signingSecretEnv } = { ...props };
-    return new Webhook({ service: "json", urlEnv, body, headersEnv, signingSecretEnv });
+    const { urlEnv, body, headersEnv, signingSecretEnv, ...unknown } = { ...props };
+    return new Webhook({ service: "json", urlEnv, body, headersEnv, signingSecretEnv, ...unknown });
   }
 
   /** A Slack incoming webhook. */
   static slack(props: WebhookProps): Webhook {
-    return new Webhook({ service: "slack", urlEnv: props?.urlEnv });
+    return new Webhook({ service: "slack", ...props });
   }
 
   /** A Microsoft Teams workflow that starts when a webhook request is received. */
   static teams(props: WebhookProps): Webhook {
-    return new Webhook({ service: "teams", urlEnv: props?.urlEnv });
+    return new Webhook({ service: "teams", ...props });
   }
 
   /** A Discord channel webhook. */
   static discord(props: WebhookProps): Webhook {
-    return new Webhook({ service: "discord", urlEnv: props?.urlEnv });
+    return new Webhook({ service: "discord", ...props });
   }
 
   /** @internal */
@@ -64,6 +64,9 @@ export class Webhook {
       );
     }
     const { target } = props.webhook;
+    const { service, ...given } = target;
+    const known = service === "json" ? ["urlEnv", "body", "headersEnv", "signingSecretEnv"] : ["urlEnv"];
+    hook.checkOptions(given, known, `Webhook.${service}`);
     checkVariableName(hook, "urlEnv", target.urlEnv);
     if (target.signingSecretEnv !== undefined) checkVariableName(hook, "signingSecretEnv", target.signingSecretEnv);
     for (const [header, name] of Object.entries(target.headersEnv ?? {})) {

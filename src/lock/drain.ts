@@ -35,7 +35,7 @@ export const drainSection: LockSection<DrainEntry, string> = {
       if (deleted) continue;
       notify(
         `The DrainHook of ${address} was deleted. If the group was created with it, a lifecycle hook named ` +
-          `"drain-…" stays and delays each termination: remove it with aws autoscaling delete-lifecycle-hook.`,
+          `"drain-…" stays and delays each termination: find it with aws autoscaling describe-lifecycle-hooks, and remove it with delete-lifecycle-hook.`,
       );
     }
     return entries;

@@ -1,11 +1,11 @@
-import type { JsonObject } from "../terraform/config";
+import { blocks, type JsonObject } from "../terraform/config";
 import { isUniqueId, plainType } from "./companions";
-import { type Difference, differences, identical, overlaps, plannedValue, UNKNOWN } from "./diff";
+import { type Difference, differences, identical, overlaps, plannedValue, UNKNOWN, valueAt } from "./diff";
 import { type Action, actionOf, type ResourceChange, withoutKeys } from "./plan";
 import type { PlannedStack, Subject } from "./planned-stack";
 import { type Advice, type NoCode, ResourceView, type Value } from "./resource-view";
 import { childShape, type Shape } from "./schema";
-import { matches } from "./wildcard";
+import { matches } from "../wildcard";
 
 export interface Mismatch {
   readonly property: string;
@@ -38,6 +38,8 @@ export interface Deletion extends Subject {
   readonly allowed: boolean;
   /** The only resource of this type that the plan creates, when this is the only one that it deletes. */
   readonly renamedTo?: Subject;
+  /** It is a TeardownHook that has no `removed` block to fire it. */
+  readonly skipsTeardown?: boolean;
 }
 
 export interface PlanCheck {
@@ -173,12 +175,16 @@ function deletionsOf(stack: PlannedStack, allowDelete: readonly string[]): Delet
   const created = byType("create");
   return [...byType("delete")].flatMap(([type, deleted]) => {
     const successor = deleted.length === 1 && created.get(type)?.length === 1 ? created.get(type)![0] : undefined;
-    return deleted.map(({ address }) => {
+    return deleted.map(({ address, change }) => {
+      const isTeardown = type === "terraform_data" && valueAt(change.before, ["input", "job", "version"]) !== undefined;
+      const isSkipped =
+        isTeardown && "//" in stack.code && !blocks(stack.code.removed).some(({ from }) => from === address);
       const names = [address, withoutKeys(address)].flatMap((name) => [name, `${stack.name}#${name}`]);
       return {
         ...stack.subject(address),
         allowed: allowDelete.some((pattern) => names.some((name) => matches(pattern, name))),
         renamedTo: successor && stack.subject(successor.address),
+        skipsTeardown: isSkipped || undefined,
       };
     });
   });

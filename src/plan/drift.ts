@@ -8,7 +8,7 @@ import { type Action, actionOf, type Path, type ResourceChange, withoutKeys } fr
 import type { PlannedStack, Subject } from "./planned-stack";
 import { type Advice, type NoCode, ResourceView, type Value } from "./resource-view";
 import { childShape } from "./schema";
-import { matches } from "./wildcard";
+import { matches } from "../wildcard";
 
 /** What the next apply does about a change. It is `unknown` for a resource that a failed plan did not reach. */
 export type Outcome = "revert" | "accept" | "recreate" | "delete" | "unknown";

@@ -104,7 +104,9 @@ function settingsOf({ sources }: Module): Inspection["settings"] {
 
 function violations(rule: Rule, resource: Resource): Violation[] {
   try {
-    const found = [...rule.check(resource)];
+    const result = rule.check(resource);
+    if (!result?.[Symbol.iterator]) throw new Error("check must return a list or be a generator, and cannot be async");
+    const found = [...result];
     if (found.every((violation) => typeof violation?.message === "string")) return found;
     throw new Error("each violation needs a message");
   } catch (cause) {

@@ -20,6 +20,12 @@ export function stepsFor(commands: readonly Command[]): string | undefined {
   return `Use a \`BootstrappedInstance\` with ${steps.join(", ")}, and \`Step.shell\` for anything else.`;
 }
 
+/** Advice for a server that is not on AWS, where `BootstrappedInstance` does not apply. */
+export function otherCloudFix({ type, isPlaceholder }: Resource): string | undefined {
+  if (isPlaceholder || /^aws_|^removed$/.test(type)) return undefined;
+  return "Move it into the server's user data for cloud-init, or bake it into the image.";
+}
+
 /** The hook that can stand in for a `local-exec`. */
 export function hookFor({ commands, onDestroy }: Provisioner): string {
   if (onDestroy) return "`TeardownHook`";

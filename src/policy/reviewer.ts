@@ -18,6 +18,14 @@ export interface Root {
   readonly locate?: (call: ModuleCall, key: string) => string | Inspection | undefined;
 }
 
+/** What `audit` asks for beyond a synth. */
+interface Audit {
+  readonly levels: LevelOptions;
+  /** The folders that the user asked for, whose addresses need no module in front. */
+  readonly named: ReadonlySet<string>;
+  readonly isExcluded: (fileOrFolder: string) => boolean;
+}
+
 interface ScopedWaiver {
   readonly id: string;
   readonly waiver: ActiveWaiver;
@@ -47,19 +55,18 @@ export class Reviewer {
   private readonly unreadModules = new Map<ModuleCall, UnreadModule>();
   private readonly unreadableFiles = new Map<string, Unreadable>();
 
-  /** @param named the folders that the user asked for, whose addresses need no module in front */
   constructor(
     private readonly rules: readonly Rule[],
-    private readonly overrides: LevelOptions = {},
-    private readonly named: ReadonlySet<string> = new Set(),
+    private readonly audit?: Audit,
   ) {
-    this.defaults = levelsOf(rules, overrides);
+    this.defaults = levelsOf(rules, audit?.levels ?? {});
   }
 
   inspectFolder(folder: string): Inspection {
     if (!this.inspections.has(folder)) {
-      const sources = configurationFiles(folder).map((file) => new SourceFile(file));
-      if (sources.length === 0) throw new Error("its folder holds no Terraform files");
+      const files = configurationFiles(folder);
+      if (files.length === 0) throw new Error("its folder holds no Terraform files");
+      const sources = files.filter((file) => !this.audit?.isExcluded(file)).map((file) => new SourceFile(file));
       this.inspections.set(folder, inspect(new Module(folder, sources), this.rules));
     }
     return this.inspections.get(folder)!;
@@ -124,6 +131,7 @@ export class Reviewer {
     let inspection: Inspection;
     try {
       target ??= isLocal(call.source) ? path.resolve(from, call.source) : fetchedFolder(route.root.folder, key, call);
+      if (typeof target === "string" && this.audit?.isExcluded(target)) throw new Error("--exclude leaves it out");
       inspection = typeof target === "string" ? this.inspectFolder((target = realpathSync.native(target))) : target;
     } catch (error) {
       if (error instanceof RuleFailure) throw error;
@@ -137,7 +145,7 @@ export class Reviewer {
     const visit = [folder, constructPath, ...new Set(route.waivers.map(({ id }) => id).sort())].join("\n");
     if (route.seen.has(visit)) return;
     route.seen.add(visit);
-    const addressing = this.named.has(folder) ? { base: folder, prefix: "" } : { prefix: `${address}.` };
+    const addressing = this.audit?.named.has(folder) ? { base: folder, prefix: "" } : { prefix: `${address}.` };
     this.visit(inspection, folder, { ...route, calls, ...addressing });
   }
 
@@ -189,8 +197,9 @@ export class Reviewer {
     if (!settings?.policies.length) return this.defaults[id]!;
     const levels = settings.policies
       .filter(({ scope }) => isWithin(constructPath, scope) || isWithin(settings.stack, constructPath))
-      .map(({ levels }) => adjusted(levels, this.overrides)[id] ?? this.defaults[id]);
-    return LEVELS.findLast((level) => levels.includes(level)) ?? "off";
+      .map(({ levels }) => adjusted(levels, this.audit?.levels ?? {})[id] ?? this.defaults[id]);
+    // An audit also looks at the part of a stack that no policy covers yet.
+    return LEVELS.findLast((level) => levels.includes(level)) ?? (this.audit ? this.defaults[id]! : "off");
   }
 }
 

@@ -18,7 +18,12 @@ const FORMS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ["a Tailscale key", /\btskey-\w+-[\w-]{16}/],
   ["a password in a URL", /:\/\/[^\s/:@]{0,200}:(?![<*%])[^\s/@${}\ufffc]{3,200}@/],
   ["an Authorization header", /authorization["']?: ?["']?(?:bearer|basic|token) [\w.~+/=-]{12}/i],
-  ["a password", new RegExp(`\\b(?:sshpass -p ?|curl [^\\n|;]{0,200}(?:-u|--user) ["']?[\\w.@-]+:)["']?${VALUE}`)],
+  [
+    "a password",
+    new RegExp(
+      `\\b(?:sshpass -p ?|mysql\\w* [^\\n|;]{0,200}(?<= )-p|login [^\\n|;]{0,200}--password |curl [^\\n|;]{0,200}(?:-u|--user) ["']?[\\w.@-]+:)["']?${VALUE}`,
+    ),
+  ],
   // Shell variables and options only: in lower case without dashes, these words name a secret as often as they hold one.
   ["a password or token", new RegExp(`(?:${SECRET_NAME.toUpperCase()}=|--(?:password|api-key|token)=)["']?${VALUE}`)],
 ];

@@ -44,6 +44,7 @@ function innerCommands(program: string, args: readonly string[], nesting: number
   if (/^(node|aws-vault)$/.test(program) && args.includes("--")) {
     return commandsOf(args.slice(args.indexOf("--") + 1), nesting);
   }
+  if (/^(pipenv|poetry|uv|pipx)$/.test(program) && args[0] === "run") return commandsOf(args.slice(1), nesting);
   if (program === "eval") return script(args.join(" "), nesting);
   const flag = SHELL.test(program.toLowerCase())
     ? args.findIndex((word) => /^(-[a-z]*c|-command|\/c)$/i.test(word))

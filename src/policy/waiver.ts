@@ -25,6 +25,10 @@ export function parseWaiver(text: string): Waiver | undefined {
 export function malformation({ rule, reason, expires }: Waiver): string | undefined {
   if (typeof rule !== "string" || rule === "") return "A waiver needs the id of a rule.";
   if (typeof reason !== "string" || reason.trim() === "") return `The waiver of ${rule} needs a reason.`;
+  const misplacedDate = expires === undefined && /\buntil \d{4}-\d\d-\d\d/.test(reason);
+  if (misplacedDate) {
+    return `The waiver of ${rule} has a date in its reason, where it has no effect. Give it as expires, or in a comment before the colon.`;
+  }
   if (expires !== undefined && dayOf(new Date(expires)) !== expires) {
     return `The waiver of ${rule} expires on ${JSON.stringify(expires)}, which is no date of the form YYYY-MM-DD.`;
   }

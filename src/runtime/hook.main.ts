@@ -3,9 +3,12 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import * as path from "node:path";
 import { findProjectFolder } from "../terraform/project-folder";
 import { deliver } from "./deliver";
-import { type Job, JOB_VARIABLE, JOB_VERSION, MESSAGE_VARIABLE, TRIGGERS_VARIABLE } from "./job";
+import { type Job, JOB_VARIABLE, JOB_VERSION, MESSAGE_VARIABLE, STORED_VARIABLE, TRIGGERS_VARIABLE } from "./job";
 import { runCommand } from "./run-command";
 import { webhookRequest } from "./webhook-request";
+
+const STORED_HINT =
+  "A teardown hook runs with the settings of its last apply. To correct them, apply that edit on its own first.\n";
 
 const command = process.argv.slice(3, -1);
 const constructPath = process.argv.at(-1);
@@ -37,7 +40,8 @@ function appendToLog(outcome: string, detail: string): void {
 function finish(outcome: "succeeded" | "failed", detail: string): void {
   appendToLog(outcome, detail);
   const line = outcome === "failed" ? `HOOK FAILED: ${constructPath}: ${detail}` : `${constructPath}: ${detail}`;
-  process.stdout.write(`${line}\n`, () => process.exit(outcome === "failed" ? 1 : 0));
+  const hint = outcome === "failed" && process.env[STORED_VARIABLE] ? STORED_HINT : "";
+  process.stdout.write(`${line}\n${hint}`, () => process.exit(outcome === "failed" ? 1 : 0));
 }
 
 run().then(

@@ -4,6 +4,8 @@ export const JOB_VERSION = 1;
 export const JOB_VARIABLE = "SAFE_PATTERNS_JOB";
 export const MESSAGE_VARIABLE = "SAFE_PATTERNS_MESSAGE";
 export const TRIGGERS_VARIABLE = "SAFE_PATTERNS_TRIGGERS";
+/** Set when the job comes from the state and not from the code. */
+export const STORED_VARIABLE = "SAFE_PATTERNS_STORED";
 
 /** An environment variable holds 128 KB on Linux and 32,767 characters on Windows. */
 export const MAX_MESSAGE_LENGTH = 30_000;

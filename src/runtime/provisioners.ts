@@ -1,7 +1,7 @@
 // How Terraform starts hook.main.ts. `program` is the interpreter that runs its copy in the stack folder.
 import type { JsonObject } from "../terraform/config";
 import { quote, toTemplate } from "../terraform/template";
-import { JOB_VARIABLE, MESSAGE_VARIABLE, TRIGGERS_VARIABLE } from "./job";
+import { JOB_VARIABLE, MESSAGE_VARIABLE, STORED_VARIABLE, TRIGGERS_VARIABLE } from "./job";
 
 export interface HookRun {
   readonly path: string;
@@ -27,6 +27,7 @@ export function teardownProvisioners(run: HookRun): JsonObject[] {
     [JOB_VARIABLE]: "${jsonencode(try(self.input.job, null))}",
     [MESSAGE_VARIABLE]: '${try(self.input.message, "")}',
     [TRIGGERS_VARIABLE]: "${jsonencode(try(self.input.guards, {}))}",
+    [STORED_VARIABLE]: "true",
   };
   return provisioners(run, { when: "destroy" }, { interpreter, environment });
 }
@@ -36,6 +37,6 @@ function provisioners({ path, onFailure }: HookRun, timing: JsonObject, invocati
   const common = { command: toTemplate([path]), ...timing };
   const hook = { ...common, ...invocation, on_failure: onFailure };
   // Under "continue", Terraform says nothing at all when it cannot start Node.
-  const proveNodeStarts = { ...common, interpreter: ["node", "--version", END_OF_OPTIONS], on_failure: "fail" };
+  const proveNodeStarts = { ...common, interpreter: ["node", "--eval", "0", END_OF_OPTIONS], on_failure: "fail" };
   return (onFailure === "continue" ? [hook, proveNodeStarts] : [hook]).map((body) => ({ "local-exec": body }));
 }

@@ -23,7 +23,10 @@ export async function runCommand([program = "", ...args]: string[], job: Command
   });
   await new Promise((resolve, reject) => {
     child.on("spawn", resolve).on("error", ({ code }: NodeJS.ErrnoException) => {
-      const hint = code === "ENOENT" ? `: it is not found from ${cwd}, or its #! line is wrong or ends in CRLF` : "";
+      const notFound = program.includes(" ")
+        ? ": give the program and each argument as an element of its own"
+        : `: it is not found from ${cwd}, or its #! line is wrong or ends in CRLF`;
+      const hint = code === "ENOENT" ? notFound : code === "EACCES" ? ": make it executable with chmod +x" : "";
       reject(new Error(`could not start ${JSON.stringify(program)} (${code})${hint}`));
     });
   });
@@ -55,8 +58,17 @@ function baseFolder(): string {
 /** Works line by line, so that a secret cannot hide by arriving in two reads. */
 async function printMasked(input: Readable, secrets: string[]): Promise<void> {
   const { createInterface }: typeof import("node:readline") = require("node:readline");
-  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  const patterns = secrets.toSorted((a, b) => b.length - a.length).map(anySpelling);
   for await (const line of createInterface({ input })) {
-    console.log(longestFirst.reduce((text, secret) => text.replaceAll(secret, "***"), line));
+    console.log(patterns.reduce((text, pattern) => text.replace(pattern, "***"), line));
   }
+}
+
+/** Between a secret's letters and digits any escapes match, as `set -x`, JSON and URLs write them. */
+function anySpelling(secret: string): RegExp {
+  const escape = String.raw`(?:[%\\]x?[\dA-Fa-f]{2}|\\[u]\w{4}|\\\d{3}|\\[a-z]|[^A-Za-z\d])`;
+  return new RegExp(
+    secret.replace(/[^A-Za-z\d]+/g, (run) => `${escape}{1,${4 * Buffer.byteLength(run)}}`),
+    "g",
+  );
 }

@@ -53,7 +53,7 @@ const servers = {
   compressed: { ami: MachineImage.debian("12"), bootstrap: [big, Step.run(["true"])] },
   "cloud-config": {
     ami: MachineImage.baked({ name: "web-*", owners: ["self"] }),
-    cloudConfig: "#cloud-config\nbootcmd: [a]\nruncmd: [b]\n",
+    cloudConfig: "#cloud-config\nbootcmd: [a=é]\nruncmd: [b]\n",
     bootstrap: [Step.run(["echo", "é"])],
   },
   windows: { ami: MachineImage.windows("2022"), bootstrap: [...portable, Step.script(`${folder}/setup.ps1`), big] },

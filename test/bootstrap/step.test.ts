@@ -29,15 +29,22 @@ test.each<[(variable) => Step, RegExp]>([
   [() => Step.shell(" "), /Give a command/],
   [() => Step.shell("#!/usr/bin/python3\nprint(1)"), /does not follow it/],
   [() => Step.run("a b" as any), /argv is "a b". Pass an array/],
+  [() => Step.run(["ls -l"]), /an element of its own/],
+  [(v) => Step.run(["sleep", v.numberValue]), /number token. Pass String/],
+  [(v) => Step.file("/a", { content: JSON.stringify({ on: v.booleanValue }) }), /JSON.stringify has lost/],
+  [() => Step.file("/a", "text" as any), /Pass an object with content/],
+  [() => Step.file("/a", { source: "." }), /Use Step.directory/],
+  [() => Step.directory("/a", { source: ".", exclude: ["**/dist"] }), /an entry of exclude is "\*\*/],
+  [() => Step.service("a", { unit: "files/a.service" }), /Give the unit's text/],
   [() => Step.run([]), /Start it with a program/],
   [() => Step.run(["a", undefined]), /argv\[1\] is missing/],
   [() => Step.run(["a", "b\0"]), /NUL/],
   [() => Step.run(["a", Secret.fromParameter("b") as any]), /argv\[1\] is a Secret/],
   [() => Step.run(["a"], { env: { "A-B": "" } }), /an env name is "A-B"/],
   [() => Step.run(["a"], { env: { UID: "1" } }), /keeps that variable/],
-  [() => Step.run(["a"], { environment: {} } as any), /an option is "environment"/],
+  [() => Step.run(["a"], { environment: {} } as any), /has no option "environment". It takes env, /],
   [() => Step.packages(), /Name at least one/],
-  [() => Step.packages("a b"), /one name an argument/],
+  [() => Step.packages("a b"), /an argument of its own/],
   [() => Step.packages("--purge"), /a package is "--purge"/],
   [() => Step.packages("nginx-"), /a package is "nginx-"/],
   [() => Step.file("etc/a", { content: "" }), /absolute path/],
@@ -71,6 +78,7 @@ test("a link that leaves its directory is refused", () => {
 
 test("a secret cannot slip into a string", () => {
   expect(() => `KEY=${Secret.fromParameter("/key")}`).toThrow(/cannot be part of a string/);
+  expect(() => JSON.stringify({ key: Secret.fromParameter("/key") })).toThrow(/cannot be part of a string/);
 });
 
 test("user data over the limit names the largest steps, the limit and the way out", () => {
@@ -87,7 +95,13 @@ test("user data over the limit names the largest steps, the limit and the way ou
 test("a script gives the same user data however it was saved", () => {
   const clean = "#!/bin/sh\necho é\n";
   const userData = (text) => synth(() => Step.script(source("my script.sh", text))).instance.user_data;
-  for (const text of [`\ufeff${clean}`, clean.replaceAll("\n", "\r\n"), clean.replaceAll("\n", "\r"), `\n ${clean}`]) {
+  for (const text of [
+    `\ufeff${clean}`,
+    clean.replaceAll("\n", "\r\n"),
+    clean.replaceAll("\n", "\r"),
+    `\n ${clean}`,
+    clean.trimEnd(),
+  ]) {
     expect(userData(text)).toBe(userData(clean));
   }
 });

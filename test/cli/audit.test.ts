@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
@@ -255,4 +255,57 @@ describe("a baseline", () => {
     expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
     expect(stored(folder)).toBe(content);
   });
+});
+
+test("--exclude takes wildcards and absent paths, and also holds for a module that is called", async () => {
+  const folder = tree({
+    "app/main.tf": 'module "old" { source = "../old" }\nmodule "mixed" { source = "../mixed" }\n',
+    "old/main.tf": 'resource "a" "b" {\n  tags { "a" = "b" }\n  provisioner "file" {}\n}\n',
+    "mixed/main.tf": remoteExec(),
+    "mixed/legacy.tf": "provisioner {{",
+  });
+  const result = await auditJson(folder, "--exclude", "old", "--exclude", "*/legacy.tf", "--exclude", ".cache");
+  expect([result.code, places(result), result.unreadableFiles]).toEqual([1, ["mixed/main.tf:2"], []]);
+  expect(result.unreadModules).toMatchObject([{ address: "module.old", message: "--exclude leaves it out" }]);
+});
+
+test("an audit reports on the part of a stack that its policy does not cover", async () => {
+  const settings = { version: 1, stack: "main", policies: [{ scope: "main/new", levels: {} }], waivers: [] };
+  const old = { "//": { metadata: { path: "main/old" } }, provisioner: [{ file: {} }] };
+  const stack = { "//": { "cdktf-safe-patterns": settings }, resource: { aws_instance: { old } } };
+  const { findings } = await auditJson(tree({ "cdk.tf.json": JSON.stringify(stack) }));
+  expect(findings).toMatchObject([{ rule: "no-file-provisioner", constructPath: "main/old" }]);
+});
+
+test("a baseline does not cover a secret that is added beside an accepted one", async () => {
+  const server = (lines) => `resource "a" "b" {\n  user_data = "#!/bin/sh\\n${lines}"\n}\n`;
+  const folder = tree({ "main.tf": server("PASSWORD=first-one") });
+  expect((await auditJson(folder, "--baseline", "b.json", "--update-baseline")).code).toBe(0);
+  writeFileSync(path.join(folder, "main.tf"), server("PASSWORD=first-one\\nTOKEN=second-one"));
+  expect((await auditJson(folder, "--baseline", "b.json")).code).toBe(1);
+});
+
+test.each([
+  ["# cdktf-safe-patterns: waive no-remote-exec: legacy", []],
+  ["/*\n * safe-patterns: waive no-remote-exec: legacy\n */", []],
+  ["# safe-patterns: waive no-remote-exec: fine until 2020-01-01", ["invalid-waiver", "no-remote-exec"]],
+])("the comment %j leaves %j", async (comment, rules) => {
+  const { findings } = await auditJson(tree({ "main.tf": `${comment}\n${remoteExec()}` }));
+  expect(findings.map(({ rule }) => rule)).toEqual(rules);
+});
+
+test("commands that hide a password, SSH or Ansible are found, and advice fits the cloud", async () => {
+  const commands = {
+    "mysql -u root -pHunter2xyz9": "no-exposed-secret",
+    "docker login --password Hunter2xyz9": "no-exposed-secret",
+    "app ${aws_db_instance.d.password}": "no-exposed-secret",
+    "aws ec2-instance-connect ssh --instance-id i-1": "no-ssh-in-local-exec",
+    "pipenv run ansible-playbook site.yml": "no-ansible-provisioner",
+    "mysql --protocol=tcp -p database_name; docker login --password-stdin registry": undefined,
+  };
+  const local = (command) => `  provisioner "local-exec" {\n    on_failure = fail\n    command = "${command}"\n  }\n`;
+  const droplet = `resource "digitalocean_droplet" "a" {\n${Object.keys(commands).map(local).join("")}  provisioner "file" {}\n}\n`;
+  const { findings } = await auditJson(tree({ "main.tf": droplet }));
+  expect(findings.map(({ rule }) => rule)).toEqual([...Object.values(commands).filter(Boolean), "no-file-provisioner"]);
+  expect(findings.at(-1).fix).toContain("user data");
 });

@@ -96,6 +96,7 @@ test.each([
   [{ userDataBase64: "eA==" }, /userDataBase64 is not allowed/],
   [{ bootstrap: undefined }, /bootstrap is missing/],
   [{ bootstrap: ["apt-get update"] }, /bootstrap\[0\] is "apt-get update". Pass a Step/],
+  [{ assetBucket: "s3://b" }, /assetBucket is "s3:\/\/b"/],
   [{ ami: "" }, /the image is ""/],
   [{ ami: "resolve:ssm:/x" }, /change in every plan/],
   [{ ami: MachineImage.ubuntu("20.10" as any) }, /version is "20.10". Use one of "22.04"/],

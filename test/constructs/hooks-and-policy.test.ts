@@ -10,13 +10,14 @@ function synth(define) {
   ProvisionerPolicy.enforce(app, { strict: true });
   const stack = new TerraformStack(app, "main");
   const server = new TerraformData(stack, "server");
-  define(stack, { triggers: { id: server.id }, guards: [server], onFailure: "continue", reason });
+  define(stack, { triggers: { id: server.id }, onFailure: "continue" }, { guards: [server], onFailure: "continue" });
   app.synth();
   return stack.toTerraform();
 }
 
 test.each([CommandHook, TeardownHook])("the policy reads the command in a %p, and lists its reason", (Hook: any) => {
-  const hook = (command) => (stack, props) => new Hook(stack, "hook", { ...props, command });
+  const hook = (command) => (stack, triggered, guarding) =>
+    new Hook(stack, "hook", { ...(Hook === CommandHook ? triggered : guarding), command, reason });
   expect(() => synth(hook(["ssh", "host", "reboot"]))).toThrow(/ssh/);
   expect(() => synth(hook(["sh", "-c", "cd app && scp x host:"]))).toThrow(/scp/);
   warn.mockClear();
@@ -27,7 +28,7 @@ test.each([CommandHook, TeardownHook])("the policy reads the command in a %p, an
 test("a secret in secretEnv and a signed notification pass the strict policy", () => {
   const { resource } = synth((stack, props) => {
     const PASSWORD = new TerraformVariable(stack, "password", { sensitive: true }).stringValue;
-    new CommandHook(stack, "migrate", { ...props, command: ["migrate"], secretEnv: { PASSWORD } });
+    new CommandHook(stack, "migrate", { ...props, reason, command: ["migrate"], secretEnv: { PASSWORD } });
     const webhook = Webhook.json({ urlEnv: "URL", signingSecretEnv: "SECRET", headersEnv: { Authorization: "TOKEN" } });
     new NotificationHook(stack, "announce", { ...props, webhook });
   });

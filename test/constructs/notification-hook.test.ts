@@ -20,7 +20,7 @@ test("the address and the triggers are exactly the user's, and no provider const
 test.each([
   [{ triggers: undefined }, "triggers must not be empty"],
   [{ triggers: {} }, "triggers must not be empty"],
-  [{ triggers: ["a"] }, "triggers must not be empty"],
+  [{ triggers: ["a"] }, "triggers is a list"],
   [{ triggers: { a: undefined } }, "triggers.a must be a string"],
   [{ triggers: { a: null } }, "triggers.a must be a string"],
   [{ triggers: { a: { b: 1 } } }, "triggers.a must be a string"],

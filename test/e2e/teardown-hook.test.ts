@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
+import { TerraformResource } from "cdktf";
 import { ProvisionerPolicy, TeardownHook, Webhook } from "cdktf-safe-patterns";
 import { useRealLockFile } from "../support/lock-file";
 import { startReceiver } from "../support/receiver";
@@ -145,4 +146,24 @@ describe.each(["terraform/bin/terraform", "terraform/bin/tofu", "terraform-1.9/b
     const id = workspace.attributes("terraform_data.server").id;
     expect(receiver.take()).toEqual([{ message: `bye \${x} ${id}`, triggers: { "terraform_data.server": id } }]);
   });
+});
+
+test("a script named in files travels with the stack folder, and a failure says how to correct the hook", async () => {
+  const workspace = new Workspace();
+  writeFileSync(path.join(workspace.folder, "leave.sh"), "echo left; exit 3\n");
+  workspace.synth((stack) => {
+    const guards: any = [new TerraformResource(stack, "server", { terraformResourceType: "terraform_data" })];
+    new TeardownHook(stack, "leave", {
+      guards,
+      onFailure: "continue",
+      command: ["sh", "leave.sh"],
+      files: ["leave.sh"],
+      reason: "no provider",
+    });
+  });
+  await workspace.apply();
+  const cwd = scratch();
+  cpSync(workspace.stackFolder, cwd, { recursive: true });
+  const { output } = await mustRun(["terraform", "destroy", "-auto-approve", "-no-color"], { cwd });
+  expect(output).toMatch(/: left\n.*exited with 3\n.*apply that edit on its own first/);
 });

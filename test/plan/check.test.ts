@@ -122,3 +122,11 @@ describe("a deletion", () => {
     expect(deletions).toMatchObject([{ address: "x_y.old", renamedTo: { path: "main/new" } }]);
   });
 });
+
+test("a deleted TeardownHook that no removed block would fire is pointed out", () => {
+  const stack = stackOf({ "terraform_data.hook": deleted({ id: "1", input: { job: { version: 1 } } }) });
+  stack.code["//"] = {};
+  expect(checkPlans([stack]).deletions[0].skipsTeardown).toBe(true);
+  stack.code.removed = [{ from: "terraform_data.hook" }];
+  expect(checkPlans([stack]).deletions[0].skipsTeardown).toBeUndefined();
+});

@@ -63,3 +63,12 @@ test("secrets are masked on both streams, across writes and lines, and no output
     ["***", "key ***", "***", "main/hook: exited with 0", ""].sort(),
   );
 });
+
+test("a secret is also masked as JSON, URLs and set -x spell it", async () => {
+  const source = `const { A } = process.env;
+    console.log(JSON.stringify({ A }), encodeURIComponent(A), String(new URLSearchParams({ A })));
+    require("child_process").execSync('set -x; : "$A" end', { shell: "bash", stdio: "inherit", env: { A, LC_ALL: "C" } });`;
+  const { output } = await hookProject().run({ masked: ["A"] }, { command: node(source), env: { A: `s3"c r$'é\\t` } });
+  expect(output).toContain('{"A":"***"} *** A=***\n');
+  expect(output).toMatch(/\+ : \$?'\*\*\*' end\n/);
+});

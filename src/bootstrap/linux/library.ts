@@ -4,7 +4,7 @@
 export const WRAPPER = String.raw`# shellcheck disable=SC1091,SC2016,SC2030,SC2031,SC2329
 set -euo pipefail
 umask 022
-export HOME=/root
+export HOME=/root USER=root LOGNAME=root
 cd /
 log=/var/log/bootstrap.log work=/var/lib/bootstrap number=0 name=setup outcome=passed from=0
 install -d -m 711 "$work"
@@ -71,12 +71,17 @@ else:
  if key: value = json.loads(value)[key]
  out.write(value if type(value) is bytes else (value if type(value) is str else json.dumps(value)).encode())`;
 
-/** Masks each line of each secret fetched so far. Very short lines of a longer secret, such as "{", are left. */
-const MASK = String.raw`import glob, sys
+/**
+ * Masks each line of each secret so far. Between its letters and digits any escapes match, as `set -x`, JSON and URLs
+ * write them. Very short lines of a longer secret, such as "{", are left.
+ */
+const MASK = String.raw`import glob, re, sys
 secrets = [open(name, "rb").read().strip().splitlines() for name in glob.glob(sys.argv[1] + "/*")]
-hidden = sorted({part.strip() for parts in secrets for part in parts if len(parts) == 1 or len(part.strip()) > 3}, key=len)
+parts = {part.strip() for parts in secrets for part in parts if len(parts) == 1 or len(part.strip()) > 3}
+escapes = rb"(?:[%\\]x?[\dA-Fa-f]{2}|\\[u]\w{4}|\\\d{3}|\\[a-z]|[^A-Za-z\d\n]){1,"
+hidden = [re.compile(re.sub(rb"[^A-Za-z\d]+", lambda run: escapes + b"%d}" % (4 * len(run[0])), part)) for part in sorted(parts, key=len)]
 for line in sys.stdin.buffer:
- for part in hidden[::-1]: line = line.replace(part, b"***")
+ for pattern in hidden[::-1]: line = pattern.sub(b"***", line)
  sys.stdout.buffer.write(line)`;
 
 /** Functions that a script holds only if its steps use them, in the order in which they appear. */
@@ -94,19 +99,30 @@ load() { if LC_ALL=C IFS= read -rd '' "values[$1]"; then echo 'a value holds a N
   "\${@:2}"
 }`,
   },
+  parents: {
+    // A new folder belongs to the owner of the one above it: ~/.ssh to its user, /etc/app to root.
+    text: `parents() {
+  set -- "$(dirname "$1")"
+  [ -d "$1" ] || { parents "$1"; mkdir "$1"; chown --reference="$(dirname "$1")" "$1"; }
+}`,
+  },
   write: {
     // The file appears whole, and is never readable by others on the way.
+    needs: ["parents"],
     text: `write() {
   local draft
-  mkdir -p "\${1%/*}/"
-  draft=$(mktemp -p "\${1%/*}/")
+  parents "$1"
+  draft=$(mktemp -p "$(dirname "$1")")
   cat >"$draft"
-  chown "$3" "$draft"
+  chown "$3" "$draft" || { echo "there is no owner $3: make it first, with Step.user"; exit 1; }
   chmod "$2" "$draft"
   mv -fT "$draft" "$1"
 }`,
   },
-  folder: { text: `folder() { [ -d "$1" ] || { mkdir -p "$1"; chown "$3" "$1"; chmod "$2" "$1"; }; }` },
+  folder: {
+    needs: ["parents"],
+    text: `folder() { [ -d "$1" ] || { parents "$1"; mkdir "$1"; chown "$3" "$1"; chmod "$2" "$1"; }; }`,
+  },
   become: {
     // Unlike su and sudo, setpriv leaves the environment alone.
     text: `become() {

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import type { Finding } from "../../policy/finding";
+import { noExposedSecret } from "../../policy/rules/no-exposed-secret";
 import { invalidWaiver } from "../../policy/rules/waivers";
 import { readText } from "../../policy/source-file";
 
@@ -30,6 +31,7 @@ export class Baseline {
   ) {
     const exists = existsSync(file);
     if (!exists && !mayBeMissing) throw new Error(`${file} does not exist. Create it with --update-baseline.`);
+    if (!existsSync(path.dirname(file))) throw new Error(`The folder of ${file} does not exist. Create it first.`);
     this.entries = exists ? read(file) : [];
     this.home = realpathSync.native(path.dirname(file));
   }
@@ -43,7 +45,9 @@ export class Baseline {
       return index !== -1 && blocks.splice(index, 1).length > 0;
     };
     // What is left after the unchanged blocks goes to blocks that have been edited.
-    return findings.filter((finding) => !claim(finding, true)).filter((finding) => !claim(finding, false));
+    // An edit may have added a second secret, so a secret is accepted only as it was.
+    const changed = findings.filter((finding) => !claim(finding, true));
+    return changed.filter((finding) => finding.rule === noExposedSecret.id || !claim(finding, false));
   }
 
   /** Accepts `findings`. Entries stay for folders that still exist and were not audited in full. */

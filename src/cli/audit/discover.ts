@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import * as path from "node:path";
 import { CONFIGURATION_FILE, type Unreadable } from "../../policy/source-file";
+import { matches } from "../../wildcard";
 
 /** Other people's code. What Terraform has fetched is reached through the modules that call it. */
 const SKIPPED = new Set([".git", ".terraform", ".terragrunt-cache", "node_modules"]);
@@ -10,14 +11,17 @@ export interface Discovery {
   /** Each folder that holds configuration, with the only files to report on where the user named some. */
   readonly folders: Map<string, Set<string> | undefined>;
   readonly fileCount: number;
+  readonly isExcluded: (target: string) => boolean;
   readonly unreadable: Unreadable[];
 }
 
 export function discover(paths: readonly string[], excluded: readonly string[]): Discovery {
   const folders: Discovery["folders"] = new Map();
   const unreadable: Unreadable[] = [];
-  const skipped = new Set(excluded.map(existing));
-  const targets = paths.map(existing).filter((target) => ![...skipped].some((other) => contains(other, target)));
+  const patterns = excluded.map((given) => (existsSync(given) ? existing(given) : path.resolve(existing("."), given)));
+  const isExcluded = (target: string): boolean =>
+    patterns.some((pattern) => matches(pattern, target) || matches(`${pattern}${path.sep}*`, target));
+  const targets = paths.map(existing).filter((target) => !isExcluded(target));
   let fileCount = 0;
 
   const queue = new Set(targets.filter((target) => statSync(target).isDirectory()));
@@ -31,10 +35,10 @@ export function discover(paths: readonly string[], excluded: readonly string[]):
         // A stack's assets include copies of modules that it no longer calls.
         if (SKIPPED.has(entry.name) || (isStack && entry.name === "assets")) continue;
         const subfolder = entry.isDirectory() ? file : entry.isSymbolicLink() ? linkedFolder(file) : undefined;
-        if (subfolder && !skipped.has(subfolder) && !contains(subfolder, folder)) queue.add(subfolder);
+        if (subfolder && !isExcluded(subfolder) && !contains(subfolder, folder)) queue.add(subfolder);
         if (!subfolder && CONFIGURATION_FILE.test(entry.name)) files.push(file);
       }
-      const wanted = files.filter((file) => !skipped.has(file));
+      const wanted = files.filter((file) => !isExcluded(file));
       if (wanted.length > 0) folders.set(folder, wanted.length < files.length ? new Set(wanted) : undefined);
       fileCount += wanted.length;
     } catch (error) {
@@ -52,7 +56,7 @@ export function discover(paths: readonly string[], excluded: readonly string[]):
   if (fileCount === 0) {
     throw new Error(`Found no Terraform files in ${paths.join(", ")}. In a CDKTF project, synthesize first.`);
   }
-  return { folders, fileCount, unreadable };
+  return { folders, fileCount, isExcluded, unreadable };
 }
 
 function existing(target: string): string {

@@ -16,7 +16,11 @@ export interface FolderReview extends Review {
 
 /** Reviews each module from the roots that call it, so that their levels and waivers apply to it. */
 export function reviewFolders(discovery: Discovery, rules: readonly Rule[], levels: LevelOptions): FolderReview {
-  const reviewer = new Reviewer(rules, levels, new Set(discovery.folders.keys()));
+  const reviewer = new Reviewer(rules, {
+    levels,
+    named: new Set(discovery.folders.keys()),
+    isExcluded: discovery.isExcluded,
+  });
   const originals = new Map<ModuleCall, string | undefined>();
   const called = new Set<string>();
   const roots = [...discovery.folders].map(([folder, files]): Root => {

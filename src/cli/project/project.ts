@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import * as path from "node:path";
-import { matches } from "../../plan/wildcard";
+import { matches } from "../../wildcard";
 import { isObject, type JsonObject } from "../../terraform/config";
 import { findProjectFolder } from "../../terraform/project-folder";
 import { readJsonObject } from "./files";

@@ -91,6 +91,11 @@ function deletionEntry(deletion: Deletion): Entry {
     heading: title(deletion),
     body: [
       ...(renamedTo ? [line`If it is now ${title(renamedTo)}, call ${move} on that resource.`] : []),
+      ...(deletion.skipsTeardown
+        ? [
+            line`This TeardownHook would go without firing. Restore ${"safe-patterns.lock.json"}, and keep the policy on the stack.`,
+          ]
+        : []),
       line`If it should go, pass ${allowance}`,
     ],
   };

@@ -9,6 +9,8 @@ import type { HookValues } from "./values";
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const SHELL = /(^|\/)(ba|da|k|z)?sh$/;
 
+export const COMMAND_OPTIONS = ["command", "reason", "env", "workingDirectory"];
+
 /** A local command. */
 export interface CommandProps {
   /** The program and its arguments. No shell reads them, and they may hold tokens. */

@@ -50,6 +50,8 @@ export interface HookProps {
   readonly dependsOn?: readonly ITerraformDependable[];
 }
 
+export const HOOK_OPTIONS = ["onFailure", "timeoutSeconds", "dependsOn"];
+
 /** Trigger keys with this prefix belong to the library. */
 export const OWN_TRIGGER = "hook:";
 
@@ -127,6 +129,7 @@ export function renderTriggers(hook: SafeConstruct, values: HookValues, triggers
   if (Token.isUnresolved(triggers)) {
     hook.fail("triggers is one token, which could turn out empty. Name it: triggers: { all: Fn.jsonencode(map) }.");
   }
+  if (Array.isArray(triggers)) hook.fail("triggers is a list. Name each value, as in triggers: { id: resource.id }.");
   if (!isObject(triggers) || Object.keys(triggers).length === 0) {
     hook.fail("triggers must not be empty, or the hook would never run again. Write triggers: { id: resource.id }.");
   }

@@ -1,4 +1,5 @@
-import type { TerraformResource } from "../../framework";
+import { inspect } from "node:util";
+import { Construct, type TerraformResource } from "../../framework";
 import { declarationAt } from "../../lock/addresses";
 import { JsonBlock, parseTemplate } from "../../policy/syntax/json";
 import { Values } from "../../policy/values";
@@ -35,7 +36,10 @@ export class HookValues {
   /** A string that must have a value. */
   text(name: string, value: string | number | boolean): string | Later {
     if (!["string", "number", "boolean"].includes(typeof value) && !(value && "resolve" in Object(value))) {
-      this.hook.fail(`${name} must be a string, a number or a boolean, but it is ${JSON.stringify(value)}.`);
+      const given = Construct.isConstruct(value)
+        ? "a construct. Pass one of its attributes, such as .id"
+        : inspect(value, { depth: 0 });
+      this.hook.fail(`${name} must be a string, a number or a boolean, but it is ${given}.`);
     }
     const literal = String(value);
     if (!hasToken(literal) && typeof value !== "object") return toTemplate([this.checkSize(name, literal)]);

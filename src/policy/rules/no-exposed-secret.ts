@@ -7,7 +7,7 @@ import { userDataOf } from "../user-data";
 
 /** Attributes that their providers mark as sensitive. */
 const SECRET_ATTRIBUTE =
-  /^(random_password\..*\.result|tls_private_key\..*\.private_key_\w+|aws_iam_access_key\..*\.secret|(data\.)?aws_secretsmanager_secret_version\..*\.secret_string)$/;
+  /^(random_password\..*\.result|tls_private_key\..*\.private_key_\w+|aws_iam_access_key\..*\.secret|aws_(db_instance|rds_cluster)\..*\.(master_)?password|(data\.)?aws_secretsmanager_secret_version\..*\.secret_string)$/;
 
 const FIX = {
   command: "Pass it in `environment` from a sensitive variable, or let a hook read it from the runner's environment.",

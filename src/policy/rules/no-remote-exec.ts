@@ -1,4 +1,4 @@
-import { stepsFor } from "../replacements";
+import { otherCloudFix, stepsFor } from "../replacements";
 import type { Provisioner } from "../resource";
 import type { Rule } from "../rule";
 
@@ -8,13 +8,13 @@ export const noRemoteExec: Rule = {
   summary: "A `remote-exec` provisioner.",
   why: "It needs an open port and a key on the runner, the plan does not show what it does, and an edit never runs.",
   fix: "Use a `BootstrappedInstance` with `Step.run` or `Step.shell`, and `waitForBoot` if the apply must wait for it.",
-  *check({ provisioners }) {
-    for (const provisioner of provisioners) {
+  *check(resource) {
+    for (const provisioner of resource.provisioners) {
       if (provisioner.type !== "remote-exec") continue;
       yield {
         block: provisioner.block,
         message: "remote-exec runs commands over SSH or WinRM.",
-        fix: fix(provisioner),
+        fix: (provisioner.onDestroy ? undefined : otherCloudFix(resource)) ?? fix(provisioner),
       };
     }
   },

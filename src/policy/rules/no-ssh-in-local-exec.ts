@@ -33,6 +33,8 @@ function reachesServer([program, ...args]: Command): boolean {
       return args.some((arg) => /^[^-/:][^/:]+:(?!\/\/|:)|^\ufffc:/.test(arg));
     case "gcloud":
       return /\bcompute (ssh|scp)\b/.test(args.join(" "));
+    case "aws":
+      return /\bec2-instance-connect ssh\b/.test(args.join(" "));
     case "az":
       return /^ssh (vm|arc)\b/.test(args.join(" "));
     default:

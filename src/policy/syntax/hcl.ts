@@ -51,7 +51,7 @@ class HclParser extends ExpressionParser {
 
   protected override onComment(comment: string): void {
     if (!comment.includes(NOTE_PREFIX)) return;
-    const text = comment.replace(/^(#+|\/\/+|\/\*+)|\*\/$/g, "").trim();
+    const text = comment.replace(/^[\s#/*]+(cdktf-)?|\*\/$/g, "").trim();
     if (!text.startsWith(NOTE_PREFIX)) return;
     const note = { text: text.slice(NOTE_PREFIX.length).trim(), line: this.line };
     this.notes.push(note);

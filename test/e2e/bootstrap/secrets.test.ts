@@ -16,7 +16,7 @@ import { Workspace } from "../../support/workspace";
 const emulator = useEmulator();
 const sha256 = (data) => createHash("sha256").update(data).digest("hex");
 const KEY = "-----BEGIN-----\nfirst line 'of' $key é\n-----END-----\n\n";
-const PASSWORD = "hunter2-$(id)";
+const PASSWORD = "hunter2'é-$(id)";
 const large = randomBytes(200 * 1024 ** 2);
 const medium = randomBytes(30_000);
 let workspace;
@@ -37,10 +37,10 @@ function define(stack, app) {
       Step.file("/etc/app/binary", { content: Secret.fromSecretsManager("app/binary") }),
       Step.file("/opt/large", { source: "large file.bin" }),
       Step.file("/opt/medium", { content: medium }),
-      Step.shell('printf %s "$PASSWORD" >/password; echo "it is $PASSWORD"', {
+      Step.shell('printf %s "$PASSWORD" >/password; echo "it is $PASSWORD, or ${PASSWORD/\\$(id)/%24%28id%29}"', {
         env: { PASSWORD: Secret.fromSecretsManager("app/db", { jsonKey: "password" }) },
       }),
-      Step.shell("cat /etc/app/key /password; exit 9"),
+      Step.shell('cat /etc/app/key /password; set -x; : "$(</password)"; exit 9'),
     ],
   });
 }
@@ -65,7 +65,7 @@ async function bootWithRole() {
     servers: [endpoint, emulator.url],
     env: { AWS_EC2_METADATA_SERVICE_ENDPOINT: endpoint, AWS_ENDPOINT_URL: emulator.url },
     inspect: `cat /etc/app/key /password; od -An -tx1 /etc/app/binary; stat -c %a /etc/app/key; sha256sum /opt/* 2>&1
-      grep -rlF -e '${PASSWORD}' -e 'first line' /var/log /var/lib/cloud /var/lib/bootstrap /run; :`,
+      grep -rlF -e hunter2 -e 'first line' /var/log /var/lib/cloud /var/lib/bootstrap /run; :`,
   });
   await fetch(`${emulator.url}/moto-api/reset-auth`, { method: "POST", body: "inf" });
   return result;
@@ -87,7 +87,7 @@ beforeAll(async () => {
 test("secrets and a 200 MB file arrive, and no secret is left in state, log or console", async () => {
   const result = await bootWithRole();
   expect(result.log).toContain("trying again");
-  expect(result.log).toContain("it is ***\n");
+  expect(result.log).toContain("it is ***, or ***\n");
   expect(result.console).toMatch(/\| \*\*\*\n[^]*step 6 failed with exit code 9/);
   expect(result.inspected).toBe(
     `${KEY}${PASSWORD} 00 ff\n600\n${sha256(large)}  /opt/large\n${sha256(medium)}  /opt/medium\n`,

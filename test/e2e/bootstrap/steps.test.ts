@@ -35,7 +35,7 @@ test("steps run in order, as root, and none can swallow the next", async () => {
   const result = await bootSteps(
     [
       Step.run(["cat"]),
-      Step.shell("cat; echo one $(id -un) $HOME $PWD >>/trace"),
+      Step.shell("cat; echo one $(id -un) $USER $HOME $PWD >>/trace"),
       Step.shell("sleep 6000 & echo two >>/trace"),
       Step.file("/new/deep er/é.conf", { content: "three\n", mode: "0640", owner: "daemon" }),
       Step.file("/new/plain", { source: source("data file.txt", "\ufeffa\r\nb") }),
@@ -52,7 +52,7 @@ test("steps run in order, as root, and none can swallow the next", async () => {
   );
   expect(result.status).toBe("done");
   expect(result.inspected).toBe(
-    "one root /root /\ntwo\nthree\n  four\n640 daemon:daemon\n755 root:root\n644 root:root\n600 root:root\n\ufeffa\r\nb",
+    "one root root /root /\ntwo\nthree\n  four\n640 daemon:daemon\n755 root:root\n644 root:root\n600 root:root\n\ufeffa\r\nb",
   );
   expect(result.console).toContain("[bootstrap] step 4 passed: file /new/deep er/é.conf\n");
   expect(result.console).toMatch(/\[bootstrap\] finished\n/);
@@ -100,10 +100,11 @@ test("a directory keeps its modes, links and empty folders, and leaves an existi
   source("site/bin/run", "#!/bin/sh\n", 0o775);
   source("site/key", Buffer.from([0, 255, 10]), 0o600);
   source("site/.git/HEAD", "x");
+  source("site/bin/a.pem", "x");
   mkdirSync(path.join(project, "site/empty"), { mode: 0o750 });
   symlinkSync("bin/run", path.join(project, "site/start"));
   const result = await bootSteps(
-    [Step.directory("/tmp/", { source: "site", owner: "daemon:adm", exclude: [".git"] })],
+    [Step.directory("/tmp/", { source: "site", owner: "daemon:adm", exclude: ["*.pem"] })],
     {
       inspect: "find /tmp -printf '%p %m %u:%g %l\\n' | sort; od -An -tx1 /tmp/key",
     },
@@ -124,6 +125,8 @@ test("users are made, commands run as them, and guards make a second run harmles
   const result = await bootSteps(
     [
       Step.user("app", { groups: ["adm", "staff"], home: "/srv/app" }),
+      Step.file("/srv/app/.config/app/settings", { content: "", owner: "app" }),
+      Step.run(["touch", ".config/app/state"], { user: "app" }),
       Step.user("staff", { system: true, shell: "/usr/sbin/nologin" }),
       Step.shell('echo "$(id -Gn) $USER $HOME $PWD $log" >>/tmp/trace', {
         user: "app",
