@@ -50,6 +50,8 @@ async function adopt(words: string[], options: AdoptOptions): Promise<void> {
       `${type} ${importId}: ${clean ? `imports with no changes${needs}` : "NOT CLEAN: see the code"}`,
     );
   }
+  if (options.scope === "this")
+    project.progress.step("Paste this into a stack's class. Elsewhere, pass --scope stack.");
   const cleanCount = objects.filter(({ clean }) => clean).length;
   const code = source.toString();
   const reports = {

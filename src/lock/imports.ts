@@ -194,10 +194,13 @@ function refuseReuse(stack: Stack, { address, id }: Tracked, formerAddresses: re
 }
 
 function changedId(before: Tracked, now: ImportedObject, adoption: Adoption | undefined): string {
+  const oldObject = before.entry?.allowDestroy
+    ? "The old object has allowDestroy, so it is then DESTROYED: to keep it, first synthesize without that, with the old ID."
+    : "The old object is then released.";
   return [
     `${adoption?.path ?? now.address}: the import ID changed from "${before.id}" to "${now.id}". Terraform ignores ` +
       `the new ID wherever the state holds the old object, and would apply the new configuration to that object.`,
-    `  - To adopt another object, give the construct another ID. The old object is then released.`,
+    `  - To adopt another object, give the construct another ID. ${oldObject}`,
     `  - If the old ID was never applied (a typing mistake), or both name one object, set "id" of ` +
       `"${before.address}" in ${LOCK_FILE} to the new ID.`,
     `  - If the ID differs between environments, give each its own stack name, or pass the ID as a Terraform variable.`,

@@ -20,8 +20,8 @@ export interface Mismatch {
 }
 
 export interface Import extends Subject, Advice {
-  /** An object that an earlier apply imported is `adopted`, or `gone`. A failed plan leaves some `unplanned`. */
-  readonly status: "clean" | "update" | "replace" | "adopted" | "gone" | "unplanned";
+  /** An object that an earlier apply imported is `adopted`, `gone`, or `other` than its ID says. A failed plan leaves some `unplanned`. */
+  readonly status: "clean" | "update" | "replace" | "adopted" | "gone" | "other" | "unplanned";
   readonly id?: Value;
   readonly differences: Mismatch[];
 }
@@ -58,7 +58,7 @@ export function checkPlans(stacks: readonly PlannedStack[], allowDelete: readonl
 }
 
 export function isProblem({ status }: Import): boolean {
-  return status === "update" || status === "replace" || status === "gone";
+  return status === "update" || status === "replace" || status === "gone" || status === "other";
 }
 
 function importsOf(stack: PlannedStack): Import[] {
@@ -72,11 +72,32 @@ function importsOf(stack: PlannedStack): Import[] {
       const action = actionOf(resource.change);
       const isRefused = action === "replace" && stack.preventsDestroy(resource);
       if (resource.change.importing || isRefused) return verdict(stack, resource);
-      const status = action === "create" ? "gone" : "adopted";
+      const isOther = !mayHaveId(resource.change.before, stack.importId(resource.address));
+      const status = action === "create" ? "gone" : isOther ? "other" : "adopted";
       return resource.change.after ? { ...stack.subject(resource.address), status, differences: [] } : [];
     }),
     ...missed.map((target): Import => ({ ...stack.subject(target), status: "unplanned", differences: [] })),
   ];
+}
+
+/**
+ * Terraform ignores an import ID once the state holds an object. The ID need not be that object's `id`, and may join
+ * several of its attributes, so it is wrong only if no telling part of it is anywhere in the object.
+ */
+function mayHaveId(object: JsonObject | null, importId: string | undefined): boolean {
+  if (importId === undefined) return true;
+  const parts = (text: string): string[] =>
+    text
+      .toLowerCase()
+      .normalize()
+      .split(/[/,:|@]/)
+      .filter(Boolean);
+  const leaves = (value: unknown): string[] =>
+    typeof value === "object" ? Object.values(value ?? {}).flatMap(leaves) : parts(String(value));
+  const known = new Set(leaves(object));
+  const all = parts(importId);
+  const telling = /^(arn|https?):/.test(importId) ? all.slice(-1) : all;
+  return telling.flatMap((part) => [part, ...part.split("_")]).some((part) => known.has(part));
 }
 
 function verdict(stack: PlannedStack, resource: ResourceChange): Import {

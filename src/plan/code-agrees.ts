@@ -22,7 +22,9 @@ export function codeAgrees(
   const attribute = shape.attribute ?? childShape(stack.shape(drift.type), path[0]!, {}).attribute;
   // Left out or null, a computed attribute takes whatever is there.
   const mayBeComputed = !attribute || attribute.computed;
-  if (!set) return !mayBeComputed && isEmpty(after);
+  // So does every field of a block that the code leaves out.
+  const isInUnsetBlock = shape.attribute && path.length > 1 && !stack.expression(drift.address, path.slice(0, -1));
+  if (!set) return !mayBeComputed && !isInUnsetBlock && isEmpty(after);
   if (Array.isArray(set.expression)) return !hasUnsetChange(set.expression, { path, shape, before, after });
   const mayBeNull = Array.isArray(references)
     ? references.some((name) => /^(var|local|each)\./.test(name))

@@ -38,6 +38,8 @@ export interface DriftedResource extends Subject, Advice {
   readonly changes: DriftChange[];
   /** Only for a deleted object. */
   readonly outcome?: Outcome;
+  /** A deleted object that the code imports by its ID. */
+  readonly adopted?: boolean;
   /** The apply would recreate the object, and so `prevent_destroy` fails it. */
   readonly blocked?: boolean;
   /** The code that makes an apply undo the changes that it would accept. */
@@ -121,7 +123,8 @@ class DriftFinder implements Drift {
   private addDeleted({ stack, drift }: Refreshed, action?: Action): void {
     const subject = stack.subject(drift.address);
     if ((action && action !== "create") || this.isIgnored(stack, drift, () => [""])) return;
-    this.drifted.push({ ...subject, deleted: true, outcome: action ? "recreate" : "unknown", changes: [] });
+    const adopted = stack.isAdopted(drift.address) || undefined;
+    this.drifted.push({ ...subject, deleted: true, adopted, outcome: action ? "recreate" : "unknown", changes: [] });
   }
 
   private addChanged(refreshed: Refreshed, planned?: ResourceChange): void {
@@ -144,7 +147,11 @@ class DriftFinder implements Drift {
       deleted: false,
       changes: reported.map(({ change }) => change),
       blocked: (reported[0]!.change.outcome === "recreate" && stack.preventsDestroy(drift)) || undefined,
-      ...view.advice(paths(writable), drift.change.after!, next),
+      ...view.advice(
+        paths(writable.filter(({ found, change }) => change.outcome !== "accept" || !isLostBlock(found))),
+        drift.change.after!,
+        next,
+      ),
       revert: view.code(paths(accepted), drift.change.before!, next),
     });
   }
@@ -261,6 +268,11 @@ function outcomeOf(action: Action | undefined, isLeftAlone: boolean): Outcome {
   if (action === "replace") return "recreate";
   if (action === "delete") return "delete";
   return action === undefined ? "unknown" : isLeftAlone ? "accept" : "revert";
+}
+
+/** No code says that a block which the provider fills in is gone. */
+function isLostBlock({ after, shape }: Difference): boolean {
+  return isEmpty(after) && !shape.attribute && shape.element !== undefined;
 }
 
 /** A provider takes an empty string or an absent block as "leave it as it is". */

@@ -35,6 +35,7 @@ export class PlannedStack {
   private readonly shapes = new Map<string, Shape>();
   private readonly adopted: Set<string>;
   private configs?: Map<string, ResourceConfig>;
+  private importIds?: Map<unknown, unknown>;
   private constructs?: Set<unknown>;
 
   /** `code` is the content of cdk.tf.json. */
@@ -94,6 +95,13 @@ export class PlannedStack {
 
   isAdopted(address: string): boolean {
     return this.adopted.size > 0 && this.adopted.has(withoutKeys(address));
+  }
+
+  /** The ID in the resource's `import` block, unless Terraform computes it. */
+  importId(address: string): string | undefined {
+    this.importIds ??= new Map(blocks(this.code.import).map(({ to, id }) => [to, id]));
+    const id = this.importIds.get(address);
+    return typeof id === "string" && !/[$%]\{/.test(id) ? id : undefined;
   }
 
   preventsDestroy({ address, module_address }: ResourceChange): boolean {

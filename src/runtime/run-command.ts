@@ -60,12 +60,14 @@ async function printMasked(input: Readable, secrets: string[]): Promise<void> {
   const { createInterface }: typeof import("node:readline") = require("node:readline");
   const patterns = secrets.toSorted((a, b) => b.length - a.length).map(anySpelling);
   for await (const line of createInterface({ input })) {
-    console.log(patterns.reduce((text, pattern) => text.replace(pattern, "***"), line));
+    console.log(patterns.reduce<string>((text, pattern) => text.replaceAll(pattern, "***"), line));
   }
 }
 
 /** Between a secret's letters and digits any escapes match, as `set -x`, JSON and URLs write them. */
-function anySpelling(secret: string): RegExp {
+function anySpelling(secret: string): RegExp | string {
+  // With hardly any of those, the pattern would match all punctuation.
+  if (secret.replace(/[^A-Za-z\d]/g, "").length < 3) return secret;
   const escape = String.raw`(?:[%\\]x?[\dA-Fa-f]{2}|\\[u]\w{4}|\\\d{3}|\\[a-z]|[^A-Za-z\d])`;
   return new RegExp(
     secret.replace(/[^A-Za-z\d]+/g, (run) => `${escape}{1,${4 * Buffer.byteLength(run)}}`),

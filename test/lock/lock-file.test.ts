@@ -93,6 +93,11 @@ describe("refactoring", () => {
     expect(synth(adopt("a")).removed).toBeUndefined();
   });
 
+  test("a changed ID does not promise a release to an object with allowDestroy", () => {
+    synth(adopt("a", "one", { allowDestroy: true }));
+    expect(() => synth(adopt("a", "two"))).toThrow("so it is then DESTROYED");
+  });
+
   test("swapped IDs are refused", () => {
     synth(adopt("a", "one"), adopt("b", "two"));
     expect(() => synth(adopt("a", "two"), adopt("b", "one"))).toThrow(/main\/a: .* changed[^]*main\/b: .* changed/);

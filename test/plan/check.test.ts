@@ -130,3 +130,17 @@ test("a deleted TeardownHook that no removed block would fire is pointed out", (
   stack.code.removed = [{ from: "terraform_data.hook" }];
   expect(checkPlans([stack]).deletions[0].skipsTeardown).toBeUndefined();
 });
+
+test.each([
+  ["acme-logs", "adopted"],
+  ["acme-log", "other"],
+  ["arn:aws:s3:::acme-logs", "adopted"],
+  ["arn:aws:s3:::acme-other", "other"],
+  ["sg-1_ingress_tcp_80_80_0.0.0.0/0", "adopted"],
+  ["role:acme-logs@eu-west-1", "adopted"],
+  ["${var.bucket}", "adopted"],
+])("the import ID %s, against the object in the state, is %s", (id, status) => {
+  const stack: any = stackOf({ "x_y.a": { adopted: true, stored: { id: "acme-logs", rule: [{ group: "sg-1" }] } } });
+  stack.code.import[0].id = id;
+  expect(checkPlans([stack]).imports).toMatchObject([{ status }]);
+});

@@ -287,3 +287,10 @@ test("no secret gets out, wherever its mark is", () => {
   expect(result.drifted[0].changes).toHaveLength(6);
   expect(JSON.stringify(result)).not.toContain("hush");
 });
+
+test("a field that is switched off inside a block that the code leaves out is drift", () => {
+  const block = { attributes: { enabled: { type: "bool", optional: true } } };
+  const schemas = { x_y: { block_types: { versioning: { nesting_mode: "list", max_items: 1, block } } } };
+  const bucket = { stored: { versioning: [{ enabled: true }] }, real: { versioning: [{ enabled: false }] } };
+  expect(outcomes(drift({ "x_y.a": bucket }, {}, { schemas }))).toEqual(["versioning.enabled accept"]);
+});

@@ -72,3 +72,8 @@ test("a secret is also masked as JSON, URLs and set -x spell it", async () => {
   expect(output).toContain('{"A":"***"} *** A=***\n');
   expect(output).toMatch(/\+ : \$?'\*\*\*' end\n/);
 });
+
+test("a secret made of punctuation masks only itself", async () => {
+  const { output } = await hookProject().run({ masked: ["A"] }, { command: ["echo", "a, b: #!?"], env: { A: "#!?" } });
+  expect(output).toContain("a, b: ***\n");
+});

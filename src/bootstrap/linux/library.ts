@@ -73,13 +73,14 @@ else:
 
 /**
  * Masks each line of each secret so far. Between its letters and digits any escapes match, as `set -x`, JSON and URLs
- * write them. Very short lines of a longer secret, such as "{", are left.
+ * write them, unless it has hardly any. Very short lines of a longer secret, such as "{", are left.
  */
 const MASK = String.raw`import glob, re, sys
 secrets = [open(name, "rb").read().strip().splitlines() for name in glob.glob(sys.argv[1] + "/*")]
 parts = {part.strip() for parts in secrets for part in parts if len(parts) == 1 or len(part.strip()) > 3}
 escapes = rb"(?:[%\\]x?[\dA-Fa-f]{2}|\\[u]\w{4}|\\\d{3}|\\[a-z]|[^A-Za-z\d\n]){1,"
-hidden = [re.compile(re.sub(rb"[^A-Za-z\d]+", lambda run: escapes + b"%d}" % (4 * len(run[0])), part)) for part in sorted(parts, key=len)]
+def loose(part): return re.sub(rb"[^A-Za-z\d]+", lambda run: escapes + b"%d}" % (4 * len(run[0])), part)
+hidden = [re.compile((loose if len(re.findall(rb"[A-Za-z\d]", part)) > 2 else re.escape)(part)) for part in sorted(parts, key=len)]
 for line in sys.stdin.buffer:
  for pattern in hidden[::-1]: line = pattern.sub(b"***", line)
  sys.stdout.buffer.write(line)`;

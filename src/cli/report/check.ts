@@ -42,6 +42,7 @@ const VERDICTS: Record<Import["status"], Line> = {
   clean: line`clean`,
   adopted: line`already adopted`,
   gone: line`the object is gone, and the apply would make a new one. If that is meant, declare a plain resource`,
+  other: line`the state holds another object here, and Terraform ignores the ID. To adopt the object with that ID, give the construct another ID. To keep the one in the state, correct ${"importId"} and the lock file, or declare a plain resource`,
   unplanned: line`not checked, because the plan failed before it. Fix that, and check again`,
   update: line`the apply would change the object`,
   replace: line`the apply would destroy the object and make a new one`,
@@ -60,6 +61,9 @@ function importEntry(found: Import): Entry {
       ...found.differences.map(mismatchLine),
       ...codeAdvice(line`To match the object`, found, found.keep),
       ...hints,
+      ...(found.status === "replace" && found.writeIn === "config"
+        ? [line`To let it be replaced, set ${"allowDestroy"}.`]
+        : []),
     ],
   };
 }

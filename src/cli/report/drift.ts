@@ -39,7 +39,9 @@ function driftedEntry(resource: DriftedResource): Entry {
     const body = [
       line`Deleted: ${OUTCOMES[resource.outcome]}.`,
       line`To keep it deleted, remove it from the code.`,
-      line`To get a new one, apply. Its data does not come back.`,
+      resource.adopted
+        ? line`To get a new one, declare a plain resource with the same construct ID, and apply. Its data does not come back.`
+        : line`To get a new one, apply. Its data does not come back.`,
     ];
     return { heading: title(resource), body };
   }
@@ -47,10 +49,17 @@ function driftedEntry(resource: DriftedResource): Entry {
   const noCode = changes.flatMap(({ property, noCode, managedBy }) =>
     noCode ? noCodeAdvice(property, noCode, managedBy) : [],
   );
+  const isAccepted = changes.some(({ outcome }) => outcome === "accept");
   const keep = codeAdvice(changes.length > 1 ? line`To keep them` : line`To keep it`, resource, resource.keep);
   return {
     heading: title(resource),
-    body: [...changes.flatMap(changeLines), ...keep, ...noCode, ...revertAdvice(resource)],
+    body: [
+      ...changes.flatMap(changeLines),
+      ...keep,
+      ...noCode,
+      ...(isAccepted ? [line`An apply with no edit keeps what it accepts.`] : []),
+      ...revertAdvice(resource),
+    ],
   };
 }
 
