@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { isObject, type JsonObject } from "../terraform/config";
+import { isObject, type JsonObject, sortKeys } from "../terraform/config";
 import type { LockSection } from "./section";
 
 export const LOCK_FILE = "safe-patterns.lock.json";
@@ -128,7 +128,5 @@ function repeatedKey(json: string): string | undefined {
 
 /** Sorted, so that the same content always gives the same bytes and branches merge line by line. */
 export function serialize(content: unknown): string {
-  const sorted = (_key: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return `${JSON.stringify(content, sorted, 2)}\n`;
+  return `${JSON.stringify(content, sortKeys, 2)}\n`;
 }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../terraform/config";
+import { isObject, type JsonObject, sortKeys } from "../terraform/config";
 import type { Change, Path } from "./plan";
 import { childShape, type Shape } from "./schema";
 import { Code } from "./typescript";
@@ -61,8 +61,6 @@ export function fingerprint(value: unknown, shape: Shape): string {
 
 function withoutLayout(text: string): string {
   if (!/^\s*[[{]/.test(text)) return text;
-  const sortKeys = (_: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   try {
     return JSON.stringify(JSON.parse(text), sortKeys);
   } catch {

@@ -9,3 +9,8 @@ export function isObject(value: unknown): value is JsonObject {
 export function blocks(value: unknown): JsonObject[] {
   return (Array.isArray(value) ? value : [value]).filter(isObject);
 }
+
+/** A replacer for `JSON.stringify`. */
+export function sortKeys(_key: string, value: unknown): unknown {
+  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}

@@ -18,7 +18,7 @@ const emulator = useEmulator();
 const AWKWARD = 'it\'s {{ a }} {{{b}}} ${c} $(id) \\ "é"\n';
 const SCRIPT = `printf '%s|%s|{{.ID}}' "$LITERAL" "$TOKEN" >> out\r\nsleep 0.5\r\nexit "$CODE"`;
 
-describe.each(["terraform", "tofu"])("%s", (binary) => {
+describe.each(["terraform-1.5/bin/terraform", "terraform/bin/tofu"])("%s", (binary) => {
   let workspace;
   const synth = ({ drained, fresh = drained.includes("fresh"), timeoutSeconds = 300, suffix = "" }) =>
     workspace.synth((stack, app) => {
@@ -58,7 +58,7 @@ describe.each(["terraform", "tofu"])("%s", (binary) => {
   };
 
   test("joins a running group and a new one, and neither an edit nor deleting the hook replaces them", async () => {
-    workspace = new Workspace({ binary: `terraform/bin/${binary}`, env: emulator.env });
+    workspace = new Workspace({ binary, env: emulator.env });
     synth({ drained: [] });
     await workspace.apply();
     const before = workspace.attributes("aws_autoscaling_group.existing").arn;

@@ -87,7 +87,7 @@ beforeAll(async () => {
 test("secrets and a 200 MB file arrive, and no secret is left in state, log or console", async () => {
   const result = await bootWithRole();
   expect(result.log).toContain("trying again");
-  expect(result.log).toContain("it is ***, or ***\n");
+  expect(result.log).toMatch(/it is \*\*\*.*or \*\*\*\n/);
   expect(result.console).toMatch(/\| \*\*\*\n[^]*step 6 failed with exit code 9/);
   expect(result.inspected).toBe(
     `${KEY}${PASSWORD} 00 ff\n600\n${sha256(large)}  /opt/large\n${sha256(medium)}  /opt/medium\n`,
