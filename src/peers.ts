@@ -1,5 +1,6 @@
 // The frameworks are optional peers, so npm installs none. This file runs first and says what is missing.
 import { FRAMEWORK } from "./framework-name";
+import { packagePath } from "./package-path";
 
 const ENTRY_POINTS: Record<string, string> = { cdktf: "cdktf-safe-patterns", cdktn: "cdktf-safe-patterns/cdktn" };
 const JSII_TYPE = Symbol.for("jsii.rtti");
@@ -33,7 +34,10 @@ export function requireAws<Module>(name: string): Module {
     return require(provider + "/lib/" + name);
   } catch (cause) {
     if (isInstalled(provider)) throw cause;
-    throw new Error(`This construct needs the AWS provider's bindings. Run: npm install ${provider}`, { cause });
+    const major = /\d+/.exec(require(packagePath("package.json")).peerDependencies[provider]);
+    throw new Error(`This construct needs the AWS provider's bindings. Run: npm install ${provider}@${major}`, {
+      cause,
+    });
   }
 }
 

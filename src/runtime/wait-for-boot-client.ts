@@ -49,7 +49,8 @@ export function ec2Client(region: string, provider: ProviderSettings): EC2Client
 
   const settingsFor = (service: string, serviceRegion: string): EC2ClientConfig & { region: string } => {
     const endpoint = listOf(provider.endpoints).find((block) => block[service])?.[service];
-    const proxy = getProxyForUrl(endpoint ?? `https://${service}.${serviceRegion}.amazonaws.com`);
+    // Given a string, the library calls a parser that newer Node warns of.
+    const proxy = getProxyForUrl(new URL(endpoint || `https://${service}.${serviceRegion}.amazonaws.com`) as never);
     return {
       region: serviceRegion,
       endpoint,

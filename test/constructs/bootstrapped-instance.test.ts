@@ -172,6 +172,10 @@ test("the policy finds a secret that compression hides, at synth and in the synt
   expect(() => synthInstance((stack) => (ProvisionerPolicy.enforce(stack), props))).toThrow(
     /no-exposed-secret: main\/web \(/,
   );
+  const stack = new TerraformStack(Testing.app(), "main");
+  ProvisionerPolicy.enforce(stack);
+  new BootstrappedLaunchTemplate(stack, "fleet", { ...props, imageId: "ami-1" });
+  expect(() => Testing.synth(stack)).toThrow(/no-exposed-secret: main\/fleet/);
   // A fresh copy of the module has not seen the text being compressed.
   jest.isolateModules(() => {
     const { secretInUserData } = jest.requireActual("../../src/policy/secrets");

@@ -164,7 +164,7 @@ test("with both frameworks and no provider, each mistake gets the line that mend
   };
   const instance = 'new BootstrappedInstance(main(), "web", { ami: "ami-1", bootstrap: [] })';
   expect(await attempt("cdktf", "ProvisionerPolicy.enforce(app); main()")).toMatchObject({ code: 0, stderr: "" });
-  expect((await attempt("cdktf", instance)).stderr).toContain("Run: npm install @cdktf/provider-aws");
+  expect((await attempt("cdktf", instance)).stderr).toContain("Run: npm install @cdktf/provider-aws@21");
   for (const statement of [
     instance,
     "ProvisionerPolicy.enforce(app); main()",

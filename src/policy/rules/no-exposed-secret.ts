@@ -33,11 +33,9 @@ export const noExposedSecret: Rule = {
     }
     if (resource.isPlaceholder) {
       const input = resource.provisioners.length > 0 ? resource.block.attribute("input") : undefined;
-      const secret = leaked(resource, [
-        resource.block.attribute("triggers"),
-        resource.block.attribute("triggers_replace"),
-        input,
-      ]);
+      const secret =
+        leaked(resource, [resource.block.attribute("triggers"), resource.block.attribute("triggers_replace"), input]) ??
+        inHeldUserData(resource);
       if (secret) yield { message: `A trigger or input holds ${secret}.`, fix: FIX.trigger };
     }
     yield* connections(resource, resource.block);
@@ -57,6 +55,12 @@ export const noExposedSecret: Rule = {
     }
   },
 };
+
+/** A launch template's user data may be kept in a trigger, where the plan shows it as text. */
+function inHeldUserData({ triggers, values }: Resource): string | undefined {
+  const userData = entriesOf(triggers).get("user_data");
+  return userData && secretInUserData(values.text(userData));
+}
 
 /** Terraform neither stores nor prints a connection's settings, so only a literal is exposed there. */
 function* connections(resource: Resource, parent: Block): Iterable<Violation> {
