@@ -109,6 +109,7 @@ test.concurrent.each(["terraform", "tofu"])("drift, with %s", async (binary) => 
             toPort: 22,
           },
         ],
+    An apply with no edit keeps what it accepts.
     To revert it, undo it where it was made, or write this instead and apply:
         ingress: [],
 `);
