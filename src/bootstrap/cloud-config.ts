@@ -1,6 +1,7 @@
 // Sends a user's #cloud-config along with the boot script, and makes its errors fail the boot.
 import type { StepContext } from "./actions";
 import { checkWord, hasToken } from "./checks";
+import { cleanText } from "./sources";
 
 export interface CloudConfig {
   /** Bash that fails if cloud-init could not apply the config. */
@@ -20,7 +21,7 @@ export function withCloudConfig(given: unknown, context: StepContext): CloudConf
       "cloudConfig holds a token, whose value would be read as YAML. Pass tokens to Step.file or in env.",
     );
   }
-  const text = given.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  const text = cleanText(given);
   const keys = keysOfLists(text);
 
   // cloud-init runs each list as a script that carries on after a failure, unless it starts with set -e.

@@ -55,6 +55,11 @@ export function readScript(source: string, context: StepContext): Buffer {
   return cleanScript(bytes);
 }
 
+/** Text that may have been read from a file saved on Windows, without its byte-order mark and CRLF. */
+export function cleanText(text: string): string {
+  return text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+}
+
 /** Removes the indentation of a template literal that starts on a line of its own. */
 export function dedent(text: string): string {
   if (!text.startsWith("\n")) return text;

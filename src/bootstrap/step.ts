@@ -2,7 +2,7 @@ import * as path from "node:path";
 import type { Action, Content, StepContext } from "./actions";
 import * as checks from "./checks";
 import { Secret } from "./secret";
-import { dedent, readData, readDirectory, readScript } from "./sources";
+import { cleanText, dedent, readData, readDirectory, readScript } from "./sources";
 import type * as options from "./step-options";
 
 const COMMAND_OPTIONS = ["env", "user", "cwd", "creates", "unless"];
@@ -89,7 +89,7 @@ export class Step {
       checks.checkOptionNames(options, COMMAND_OPTIONS);
       checks.checkCode("the shell text", script, context);
       checks.checkProcess(options, context);
-      const text = dedent(script.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"));
+      const text = dedent(cleanText(script));
       const interpreter = /^\s*(#!.*)/.exec(text)?.[1];
       if (interpreter && !/\b(ba)?sh\b/.test(interpreter)) {
         checks.refuse(

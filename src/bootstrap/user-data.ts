@@ -75,7 +75,7 @@ export function renderUserData(boot: Boot, context: StepContext, outside: Outsid
     if (literalBytes(attempt) < literalBytes(smallest)) smallest = attempt;
   }
   if (boot.hasBucket && candidates.length > 0) {
-    const room = { ...NOTHING, body: " ".repeat(1024), helpers: new Set(["aws", "retry", "verify"]) };
+    const room = { ...NOTHING, body: " ".repeat(1024), helpers: new Set(["aws", "verify"]) };
     const enough = candidates.findIndex((_, last) =>
       fits(assemble(candidates.slice(0, last + 1), room), TOKEN_ALLOWANCE),
     );

@@ -135,17 +135,10 @@ export class Bootstrap {
     const needs = { secrets, assets: assets.location, sessionManager: props.sessionManager === true };
     this.role = props.role;
     if (needsAccess(needs)) {
+      checkAccess(owner, props);
       if (props.grantAccess ?? true) {
-        if (props.iamInstanceProfile && !this.role) {
-          owner.fail(
-            "secrets, assets and sessionManager need permissions, and the role behind iamInstanceProfile is not known. " +
-              "Pass it as role too, or set grantAccess: false if it has them already.",
-          );
-        }
         this.role ??= createRole(owner, props.provider);
         this.dependsOn.push(grant(owner, this.role.name, needs, placement));
-      } else if (!this.role && !props.iamInstanceProfile) {
-        owner.fail("grantAccess is false, so nothing would let the server in. Pass role or iamInstanceProfile.");
       }
     }
     if (this.role && !props.iamInstanceProfile) this.profile = createProfile(owner, this.role.name, props.provider);
@@ -180,6 +173,21 @@ function checkProps(owner: SafeConstruct, image: unknown, props: BootstrapProps 
   }
   if (props.role !== undefined && typeof props.role?.name !== "string") {
     owner.fail(`role is ${String(props.role)}. Pass an IamRole, or { name: "my-role" }.`);
+  }
+}
+
+/** For a server that needs permissions: either we grant them to a role that we know, or the user has done so. */
+function checkAccess(owner: SafeConstruct, { role, iamInstanceProfile, grantAccess }: BootstrapProps & Server): void {
+  if (role) return;
+  const grants = grantAccess ?? true;
+  if (grants && iamInstanceProfile) {
+    owner.fail(
+      "secrets, assets and sessionManager need permissions, and the role behind iamInstanceProfile is not known. " +
+        "Pass it as role too, or set grantAccess: false if it has them already.",
+    );
+  }
+  if (!grants && !iamInstanceProfile) {
+    owner.fail("grantAccess is false, so nothing would let the server in. Pass role or iamInstanceProfile.");
   }
 }
 

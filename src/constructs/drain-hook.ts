@@ -1,4 +1,4 @@
-import { dedent } from "../bootstrap/sources";
+import { cleanText, dedent } from "../bootstrap/sources";
 import {
   type AutoscalingGroup,
   aws,
@@ -171,7 +171,7 @@ export class DrainHook extends SafeConstruct {
         `timeoutSeconds must be a whole number from 30 to ${MAX_TIMEOUT_SECONDS}, but it is ${timeoutSeconds}.`,
       );
     }
-    return { script: dedent(script.replace(/^\ufeff|\r(?=\n)/g, "")), env, timeoutSeconds };
+    return { script: dedent(cleanText(script)), env, timeoutSeconds };
   }
 
   /**

@@ -159,18 +159,8 @@ export function isBlockBody(expression: unknown): boolean {
   );
 }
 
-export interface ModuleCall {
-  /** Such as `module.a.module.b.`, and empty for the root. */
-  readonly prefix: string;
-  /** The source of each call on the way from the root. */
-  readonly sources: readonly string[];
-  readonly module: ModuleConfig;
-}
-
-export function modulesOf(module: ModuleConfig = {}, prefix = "", sources: readonly string[] = []): ModuleCall[] {
+/** Each module with its prefix, such as `module.a.module.b.`, which is empty for the root. */
+function modulesOf(module: ModuleConfig = {}, prefix = ""): { prefix: string; module: ModuleConfig }[] {
   const calls = Object.entries(module.module_calls ?? {});
-  return [
-    { prefix, sources, module },
-    ...calls.flatMap(([name, call]) => modulesOf(call.module, `${prefix}module.${name}.`, [...sources, call.source])),
-  ];
+  return [{ prefix, module }, ...calls.flatMap(([name, call]) => modulesOf(call.module, `${prefix}module.${name}.`))];
 }

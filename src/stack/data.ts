@@ -1,6 +1,6 @@
 import { type IConstruct, type IResolvable, type IResolveContext, Token, Tokenization } from "../framework";
 import { quote, toExpression } from "../terraform/template";
-import { resolveExpression, resolvePieces } from "./text";
+import { isExpression, resolveExpression, resolvePieces, unwrap } from "./text";
 
 /** Most strings are keys and names, which hold no token and need no escape. */
 const PLAIN_WORD = /^[\w ./:-]*$/;
@@ -41,12 +41,12 @@ export function dataExpression(
     }
     if (value instanceof Computed) return value.wrap(render(value.value));
     const token = tokenIn(value);
-    if (token && "resolveArg" in token) {
+    if (token && isExpression(token)) {
       const expression = resolveExpression(context, token);
       onToken?.(expression);
       return expression;
     }
-    if (token) return render(token.resolve({ ...context, resolve: (inner: unknown) => inner }));
+    if (token) return render(unwrap(context, token));
     if (value === null || typeof value === "boolean" || Number.isFinite(value)) return String(value);
     if (Array.isArray(value)) return `[${Array.from(value, render).join(", ")}]`;
     if (typeof value !== "object" || !isPlain(value)) {

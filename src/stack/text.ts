@@ -39,10 +39,18 @@ export function resolvePieces(context: IResolveContext, value: unknown): Piece[]
   if (!Tokenization.isResolvable(value)) {
     throw new Error(`Expected a string, number or boolean, but got ${JSON.stringify(value)}`);
   }
-  // The framework does not export the class of its references and function calls.
-  if ("resolveArg" in value) return [{ expression: resolveExpression(context, value) }];
-  // Tokens must come back as tokens: once resolved, they could not be told from literal text.
-  return resolvePieces(context, value.resolve({ ...context, resolve: (inner: unknown) => inner }));
+  if (isExpression(value)) return [{ expression: resolveExpression(context, value) }];
+  return resolvePieces(context, unwrap(context, value));
+}
+
+/** Whether it is a reference or a function call. The framework does not export their class. */
+export function isExpression(token: IResolvable): boolean {
+  return "resolveArg" in token;
+}
+
+/** What any other token stands for. Tokens in that stay tokens: once resolved, they could not be told from text. */
+export function unwrap(context: IResolveContext, token: IResolvable): unknown {
+  return token.resolve({ ...context, resolve: (inner: unknown) => inner });
 }
 
 /** The bare expression of a reference or function call, such as `aws_instance.web.id`. */

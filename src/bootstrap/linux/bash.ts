@@ -1,5 +1,6 @@
 import type { Action, Content, Dialect, LargeFile, Outside, Placed, Process, Rendered, StepContext } from "../actions";
 import { hasToken } from "../checks";
+import { helperTexts } from "../helpers";
 import { Secret } from "../secret";
 import { LARGE_BYTES } from "../sources";
 import { HELPERS, WRAPPER } from "./library";
@@ -17,10 +18,7 @@ export function bash(context: StepContext, outside: Outside, { ascii = false, pr
   return {
     firstLine: "#!/bin/bash",
     render: (actions) => build((step) => actions.forEach((action) => step.add(action))),
-    open(helpers) {
-      const texts = Object.entries(HELPERS).flatMap(([name, { text }]) => (helpers.has(name) ? [text] : []));
-      return [WRAPPER, ...texts, prelude].filter(Boolean).join("\n");
-    },
+    open: (helpers) => [WRAPPER, ...helperTexts(HELPERS, helpers), prelude].filter(Boolean).join("\n"),
     announce: (name) => `step ${quote(name, ascii)}`,
     tokenList: { open: "tokens=(", separator: " ", close: ")" },
     define: (name, body) => `${name}() {\n${body}\n}`,
@@ -180,7 +178,6 @@ class BashStep {
 
   private use(helper: string): string {
     this.helpers.add(helper);
-    for (const needed of HELPERS[helper]?.needs ?? []) this.use(needed);
     return helper;
   }
 

@@ -1,4 +1,5 @@
 // The fixed text of a Linux boot script. Any change to it changes users' user data, and so replaces their servers.
+import type { Helpers } from "../helpers";
 
 /** The waiter reads the lines that `say` writes: see runtime/boot-console.ts. */
 export const WRAPPER = String.raw`# shellcheck disable=SC1091,SC2016,SC2030,SC2031,SC2329
@@ -85,8 +86,7 @@ for line in sys.stdin.buffer:
  for pattern in hidden[::-1]: line = pattern.sub(b"***", line)
  sys.stdout.buffer.write(line)`;
 
-/** Functions that a script holds only if its steps use them, in the order in which they appear. */
-export const HELPERS: Record<string, { needs?: string[]; text: string }> = {
+export const HELPERS: Helpers = {
   token: { text: `token() { base64 -d <<<"\${tokens[$1]}"; }` },
   load: {
     // Command substitution would drop final newlines.

@@ -1,5 +1,6 @@
 // The fixed text of a Windows boot script. Any change to it changes users' user data, and so replaces their servers.
 // It keeps to what both Windows PowerShell 5.1 and PowerShell 7 have.
+import type { Helpers } from "../helpers";
 
 export const WRAPPER = String.raw`$ErrorActionPreference = 'Stop'
 $ProgressPreference = 'SilentlyContinue'
@@ -33,7 +34,7 @@ function global:Assert-ExitCode {
 $global:BootstrapExitCode = 1
 try { & $env:BOOTSTRAP_SCRIPT @args; exit $LASTEXITCODE } catch { [Console]::Error.WriteLine($_); exit $global:BootstrapExitCode }`;
 
-export const HELPERS: Record<string, { needs?: string[]; text: string }> = {
+export const HELPERS: Helpers = {
   Save: {
     text: String.raw`function Save($path, $content) {
   $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($path))

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Action, Content, Dialect, Process, Rendered, StepContext } from "../actions";
 import { refuse } from "../checks";
+import { helperTexts } from "../helpers";
 import { Secret } from "../secret";
 import { HELPERS, WRAPPER } from "./library";
 
@@ -11,8 +12,7 @@ export function powershell(context: StepContext): Dialect {
   return {
     firstLine: "<powershell>",
     render: (actions) => render(actions, context),
-    open: (helpers) =>
-      [WRAPPER, ...Object.entries(HELPERS).flatMap(([name, { text }]) => (helpers.has(name) ? [text] : []))].join("\n"),
+    open: (helpers) => [WRAPPER, ...helperTexts(HELPERS, helpers)].join("\n"),
     announce: (name) => `Step ${quote(name)}`,
     tokenList: { open: "$tokens = @(", separator: ", ", close: ")" },
     define: (name, body) => `function ${name} {\n${body}\n}`,
@@ -52,7 +52,7 @@ function render(actions: readonly Action[], context: StepContext): Rendered {
   const helpers = new Set<string>();
 
   function use(helper: string): string {
-    for (const name of [helper, ...(HELPERS[helper]?.needs ?? [])]) helpers.add(name);
+    helpers.add(helper);
     return helper;
   }
 
