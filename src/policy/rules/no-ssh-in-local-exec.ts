@@ -31,6 +31,9 @@ function reachesServer([program, ...args]: Command): boolean {
       return args.length > 0;
     case "rsync":
       return args.some((arg) => /^[^-/:][^/:]+:(?!\/\/|:)|^\ufffc:/.test(arg));
+    case "docker":
+    case "docker-compose":
+      return /(^| )(-H|--host)[ =]?ssh:\/\//.test(args.join(" "));
     case "gcloud":
       return /\bcompute (ssh|scp)\b/.test(args.join(" "));
     case "aws":
