@@ -2,6 +2,7 @@ import { Aspects, Construct, type IAspect, type IConstruct, TerraformStack } fro
 import { unknownOption } from "../options";
 import type { Level, Rule } from "../policy/rule";
 import { allRules, levelsOf } from "../policy/settings";
+import { policyAttached, policyCreated } from "./idle-policy";
 import { recordResourcePositions } from "./position";
 import { type Policy, StackGate } from "./stack-gate";
 import { aspectsOf, watchStacks } from "./stack-watch";
@@ -37,6 +38,7 @@ export class ProvisionerPolicy implements IAspect {
     if (!Construct.isConstruct(scope)) throw new Error("Pass the app, as in ProvisionerPolicy.enforce(app).");
     const policy = new ProvisionerPolicy(props);
     Aspects.of(scope).add(policy);
+    policyAttached(scope);
     // Attaching now also covers a direct call of `toTerraform()`, which runs no aspects.
     for (const construct of scope.node.findAll()) policy.visit(construct);
     return policy;
@@ -59,6 +61,7 @@ export class ProvisionerPolicy implements IAspect {
     this.policy = { rules, levels: levelsOf(rules, props) };
     watchStacks(ProvisionerPolicy.passDown);
     recordResourcePositions();
+    policyCreated();
   }
 
   /** Called by the framework. */

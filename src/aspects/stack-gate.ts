@@ -12,6 +12,7 @@ import type { Waiver } from "../policy/waiver";
 import { StackHooks } from "../stack/hooks";
 import { trackWithLockFile } from "../stack/lock-file";
 import type { JsonObject } from "../terraform/config";
+import { policyUsed } from "./idle-policy";
 import { originalFolder } from "./module-assets";
 import { announce, PolicyError } from "./synth-report";
 
@@ -55,6 +56,7 @@ export class StackGate {
     };
     writeSettings(config, settings);
     if (this.policies.length === 0) return;
+    policyUsed();
     const review = this.review(config, session);
     if (review.unreadableFiles.length === 0 && review.findings.every(({ severity }) => severity !== "error")) {
       return announce(this.stack, review, session);

@@ -1,3 +1,5 @@
+import { insideTestRunner } from "../test-runner";
+
 const MODES = ["write", "read", "frozen"] as const;
 
 /** `read` adds the blocks but leaves the file alone. `frozen` fails a synth that would change the file. */
@@ -9,11 +11,4 @@ export function lockMode(): LockMode {
   const mode = MODES.find((candidate) => candidate === chosen);
   if (!mode) throw new Error(`SAFE_PATTERNS_LOCK is "${chosen}". Set it to one of: ${MODES.join(", ")}.`);
   return mode;
-}
-
-/** NODE_ENV=test proves nothing: people also deploy to environments called "test". */
-function insideTestRunner(): boolean {
-  const { JEST_WORKER_ID, VITEST, NODE_TEST_CONTEXT } = process.env;
-  // Mocha and Jasmine set no variable.
-  return Boolean(JEST_WORKER_ID ?? VITEST ?? NODE_TEST_CONTEXT) || ("describe" in globalThis && "it" in globalThis);
 }

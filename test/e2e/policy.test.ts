@@ -5,7 +5,7 @@ import { TerraformHclModule } from "cdktf";
 import { ProvisionerPolicy, Waivers } from "cdktf-safe-patterns";
 import { reviewPlan } from "../../src/policy/plan";
 import { auditJson, tree } from "../support/policy";
-import { mustRun, tool } from "../support/tools";
+import { mustRun, ROOT, run, scratch, tool } from "../support/tools";
 import { Workspace } from "../support/workspace";
 
 const BINARIES = ["terraform/bin/terraform", "terraform/bin/tofu"];
@@ -50,6 +50,28 @@ test.each(BINARIES)("a remote module is checked in the plan, and at synth once f
   expect(reviewPlan(json.configuration).findings).toHaveLength(2);
   expect(await auditJson(workspace.folder)).toMatchObject(expected);
   expect(() => workspace.synth(define)).toThrow(`error no-remote-exec: main/vendor (${address}`);
+});
+
+test.each([
+  ["attached to nothing", "new ProvisionerPolicy(); app.synth()", 1],
+  ["attached after the synth", "app.synth(); Aspects.of(app).add(new ProvisionerPolicy())", 1],
+  ["enforced after the synth", "app.synth(); ProvisionerPolicy.enforce(app)", 1],
+  ["enforced between two synths", "app.synth(); ProvisionerPolicy.enforce(app); app.synth()", 0],
+  ["attached before the synth", "Aspects.of(app).add(new ProvisionerPolicy()); app.synth()", 0],
+  ["left over beside one in use", "new ProvisionerPolicy(); ProvisionerPolicy.enforce(app); app.synth()", 0],
+  ["enforced in a program that does not synthesize", "ProvisionerPolicy.enforce(app)", 0],
+  ["unused in a program that fails by itself", "new ProvisionerPolicy(); process.exit(3)", 3],
+])("the exit code tells whether a policy was idle: %s", async (_, statements, expected) => {
+  const program = `
+    const { App, Aspects, TerraformStack } = require("cdktf");
+    const { ProvisionerPolicy } = require(${JSON.stringify(ROOT)});
+    const app = new App();
+    new TerraformStack(app, "main");
+    ${statements}`;
+  const env = { NODE_PATH: path.join(ROOT, "node_modules") };
+  const { code, stderr } = await run([process.execPath, "-e", program], { cwd: scratch(), env });
+  expect(code).toBe(expected);
+  expect(stderr.includes("checked nothing")).toBe(expected === 1);
 });
 
 test("the destroy provisioners that the rule reports are those that Terraform skips", async () => {
