@@ -145,7 +145,10 @@ export class Reviewer {
     const visit = [folder, constructPath, ...new Set(route.waivers.map(({ id }) => id).sort())].join("\n");
     if (route.seen.has(visit)) return;
     route.seen.add(visit);
-    const addressing = this.audit?.named.has(folder) ? { base: folder, prefix: "" } : { prefix: `${address}.` };
+    // A local module has the same addresses however it was reached, or a baseline would depend on the paths given.
+    const isLocalCode = isLocal(call.source) && route.prefix === "" && constructPath === undefined;
+    const standsAlone = this.audit && (isLocalCode || this.audit.named.has(folder));
+    const addressing = standsAlone ? { base: folder, prefix: "" } : { prefix: `${address}.` };
     this.visit(inspection, folder, { ...route, calls, ...addressing });
   }
 

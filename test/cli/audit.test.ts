@@ -56,7 +56,7 @@ test("a path limits the audit to itself and the modules that it calls", async ()
     "m/main.tf": remoteExec(),
   });
   expect(await auditJson(folder, "prod/main.tf")).toMatchObject({
-    findings: [{ file: "m/main.tf", address: "module.m.aws_instance.web" }],
+    findings: [{ file: "m/main.tf", address: "aws_instance.web" }],
     unreadModules: [{ address: "module.gone", file: "prod/main.tf", line: 4, message: "its folder does not exist" }],
   });
   expect(places(await auditJson(folder, "--exclude", "prod"))).toEqual(["m/main.tf:2"]);
@@ -219,6 +219,13 @@ describe("a baseline", () => {
     tree({ "a/main.tf": "", "a/web.tf": `\n\n${remoteExec().replace("uptime", "date")}` }, folder);
     const result = await auditJson(path.join(folder, "a"), "--baseline", "../baseline.json");
     expect(result).toMatchObject({ code: 0, findings: [], summary: { baselined: 1 } });
+  });
+
+  test("covers a local module whether its folder or only its caller is named", async () => {
+    const folder = await accept({ "a/main.tf": 'module "m" { source = "./mod" }', "a/mod/main.tf": remoteExec() });
+    for (const named of ["a", "a/main.tf", "a/mod"]) {
+      expect(await auditJson(folder, named, ...BASELINE)).toMatchObject({ code: 0, summary: { baselined: 1 } });
+    }
   });
 
   test("reports exactly the new blocks, also within a known resource", async () => {
