@@ -27,6 +27,8 @@ export interface DriftChange {
   readonly next?: Value;
   readonly forcesReplacement?: boolean;
   readonly ignoredByLifecycle?: boolean;
+  /** An accepted change that the resource's `revert` code undoes. */
+  readonly revertedByCode?: boolean;
   /** Why no property keeps the change. */
   readonly noCode?: NoCode;
   /** The type of the resources that make the other entries of the list. */
@@ -42,7 +44,7 @@ export interface DriftedResource extends Subject, Advice {
   readonly adopted?: boolean;
   /** The apply would recreate the object, and so `prevent_destroy` fails it. */
   readonly blocked?: boolean;
-  /** The code that makes an apply undo the changes that it would accept. */
+  /** The code that makes an apply undo the changes that are `revertedByCode`. */
   readonly revert?: string;
 }
 
@@ -138,9 +140,7 @@ class DriftFinder implements Drift {
     }
     if (reported.length === 0) return;
     const writable = reported.filter(({ change }) => !change.noCode && change.outcome !== "delete");
-    const accepted = writable.filter(
-      ({ found, change }) => change.outcome === "accept" && !change.ignoredByLifecycle && canBeSetBack(found),
-    );
+    const accepted = reported.filter(({ change }) => change.revertedByCode);
     const paths = (list: typeof reported): Path[] => list.map(({ found }) => found.path);
     this.drifted.push({
       ...stack.subject(drift.address),
@@ -248,6 +248,8 @@ function describe(
   const outcome = outcomeOf(planned && actionOf(planned.change), judged.isLeftAlone);
   const isAmong = (paths?: readonly Path[]): true | undefined =>
     paths?.some((path) => overlaps(path, found.path)) || undefined;
+  const ignoredByLifecycle = isAmong(stack.ignoredChanges(drift));
+  const noCode = managedBy ? "companions" : view.noCode(found.path, found.after);
   return {
     property: view.name(found.path),
     attribute: view.name(found.path, true),
@@ -258,8 +260,9 @@ function describe(
     removed: entries?.removed.map((entry) => view.entry(entry, found)),
     next: outcome === "revert" && !same(target, found.before, found.shape) ? view.value(target, found) : undefined,
     forcesReplacement: isAmong(planned?.change.replace_paths),
-    ignoredByLifecycle: isAmong(stack.ignoredChanges(drift)),
-    noCode: managedBy ? "companions" : view.noCode(found.path, found.after),
+    ignoredByLifecycle,
+    revertedByCode: (outcome === "accept" && !ignoredByLifecycle && !noCode && canBeSetBack(found)) || undefined,
+    noCode,
     managedBy,
   };
 }

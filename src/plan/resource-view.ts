@@ -1,6 +1,6 @@
 import type { JsonObject } from "../terraform/config";
 import { type Difference, isEmpty, UNKNOWN, valueAt } from "./diff";
-import { hasMark, markedSecrets, marksUnder, mask } from "./mask";
+import { hasMark, markedSecrets, marksUnder, mask, missingMarks } from "./mask";
 import type { Path, ResourceChange } from "./plan";
 import { isBlockBody, type PlannedStack } from "./planned-stack";
 import { childShape, isReadOnly, type Shape } from "./schema";
@@ -51,6 +51,7 @@ export class Value {
 export class ResourceView {
   private readonly shape: Shape;
   private cachedSecrecy?: Secrecy;
+  private readonly marksByAttribute = new Map<string, unknown[]>();
 
   /** `entries` are all that the plan says of the resource. A mark in any of them holds for every value. */
   constructor(
@@ -141,15 +142,24 @@ export class ResourceView {
   }
 
   private masked(value: unknown, path: Path, shape: Shape): unknown {
-    return mask(value, shape, this.marksAt(path), this.secrecy().secrets);
+    return mask(value, shape, this.marksAt(path));
   }
 
   private marksAt(path: Path): unknown[] {
-    const { marks } = this.secrecy();
     if (this.shapesAlong(path).some(({ attribute }) => attribute?.sensitive)) return [true];
-    if (marks.length === 0) return marks;
     const paths = path[0] === "tags_all" || path[0] === "tags" ? tagPaths(path) : [path];
-    return paths.flatMap((each) => each.reduce(marksUnder, marks));
+    return paths.flatMap((each) => each.reduce(marksUnder, this.marksFor(String(each[0]))));
+  }
+
+  /** The plan's marks, and those that it lacks in one attribute. Most attributes are never printed. */
+  private marksFor(name: string): unknown[] {
+    if (!this.marksByAttribute.has(name)) {
+      const { marks, secrets } = this.secrecy();
+      const values = new Set(this.entries.flatMap(({ change }) => [change.before?.[name], change.after?.[name]]));
+      const missing = [...values].flatMap((value) => missingMarks({ [name]: value }, this.shape, secrets));
+      this.marksByAttribute.set(name, [...marks, ...missing]);
+    }
+    return this.marksByAttribute.get(name)!;
   }
 
   private secrecy(): Secrecy {

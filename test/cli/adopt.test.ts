@@ -154,6 +154,7 @@ describe("the printed code", () => {
       DB: "postgres://app:hunter2-c@db/app",
       DB_SECRET: "arn:aws:secretsmanager:x",
       MODE: "fast",
+      GH: `ghp_${"hunter2".repeat(6)}`,
     },
     containers: '[{"environment":[{"name":"TOKEN","value":"hunter2-d"}]}]',
     env: [
@@ -173,7 +174,7 @@ describe("the printed code", () => {
     const { code, variables } = print("cdktf", result(secrets, { clean: true }));
     expect(code).not.toContain("hunter2");
     expect(code).toMatch(/arn:aws:secretsmanager:x[^]*"fast"/);
-    expect(new Set(variables).size).toBe(7);
+    expect(new Set(variables).size).toBe(8);
   });
 
   test("keeps secrets out of what remains, and that inside its comment", () => {

@@ -37,6 +37,16 @@ test.each([
   }
 });
 
+test("the code that reverts drift is offered only for the changes that it undoes", async () => {
+  const bucket = {
+    stored: { policy: "", versioning: [{ enabled: true }] },
+    real: { policy: "public", versioning: [{ enabled: false }] },
+  };
+  const { stdout } = await cli(["drift"], planOf({ "x_y.a": bucket }));
+  expect(stdout).toContain("To revert policy, undo it where it was made, before any apply");
+  expect(stdout).toMatch(/To revert versioning.enabled, [^\n]* and apply:\s+versioning: { enabled: true },/);
+});
+
 test("a plan for some targets says so", async () => {
   expect(await cli(["drift"], planOf({}, { complete: false }))).toMatchObject({
     stderr: expect.stringContaining("-target"),

@@ -61,6 +61,18 @@ describe("an import", () => {
     ]);
   });
 
+  test("is clean when the plan only adds a sensitive mark", () => {
+    const change = { actions: ["update"], after_sensitive: { key: true } };
+    expect(check({ "x_y.a": imported({ key: "hush" }, { key: "hush" }, change) }).imports[0].status).toBe("clean");
+  });
+
+  test("hides the real password when its variable is mistyped and has no mark", () => {
+    const environment = (DB_PASSWORD) => ({ environment: [{ variables: { DB_PASSWORD } }] });
+    const result = check({ "x_y.a": imported(environment("hush"), environment("typo")) });
+    expect(result.imports[0].keep).toBe("environment: { variables: { DB_PASSWORD: (sensitive) } },");
+    expect(JSON.stringify(result)).not.toContain("hush");
+  });
+
   test("hides a real value that the code marks as sensitive", () => {
     const result = check({ "x_y.a": imported({ key: "hush" }, { key: "hush2" }, { after_sensitive: { key: true } }) });
     expect(result.imports[0].keep).toBe("key: (sensitive),");

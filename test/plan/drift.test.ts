@@ -288,6 +288,21 @@ test("no secret gets out, wherever its mark is", () => {
   expect(JSON.stringify(result)).not.toContain("hush");
 });
 
+test("no secret gets out that has no mark, and its neighbours are still shown", () => {
+  const values = (word, more) => ({
+    environment: [{ variables: { DB_PASSWORD: `hush-${word}`, MODE: word, ...more } }],
+    url: `postgres://app:hush-${word}@db/app`,
+    container_definitions: JSON.stringify([{ environment: [{ name: "API_KEY", value: `hush-${word}` }] }]),
+    user_data_base64: btoa(`#!/bin/sh\nexport DB_PASSWORD=hush-${word}-data\n`),
+  });
+  const stored = values("old", { LICENCE: "hush-variable" });
+  const real = values("new", { LICENCE: "hush-rotated", API_KEY: "hush-added", GH: `ghp_${"hush".repeat(9)}` });
+  const result = drift({ "x_y.a": reverted(stored, real) }, {}, { variables: { secret: { value: "hush-variable" } } });
+  expect(result.drifted[0].changes).toHaveLength(8);
+  expect(result.drifted[0].keep).toContain('MODE: "new"');
+  expect(JSON.stringify(result)).not.toMatch(new RegExp(`hush|${real.user_data_base64}`));
+});
+
 test("a field that is switched off inside a block that the code leaves out is drift", () => {
   const block = { attributes: { enabled: { type: "bool", optional: true } } };
   const schemas = { x_y: { block_types: { versioning: { nesting_mode: "list", max_items: 1, block } } } };

@@ -4,13 +4,13 @@ import { actionOf } from "../../plan/plan";
 import { literal, propertyName } from "../../plan/typescript";
 import type { JsonObject } from "../../terraform/config";
 import type { Result } from "./refine";
-import { replaceSecrets } from "./secrets";
+import { withoutSecrets } from "./secrets";
 
 /** What stands between a draft and a clean import, with no secret in it. */
 export function remaining({ clean, complaints, change, shape, values }: Result): string[] {
   if (clean) return [];
   const secrets: string[] = [];
-  replaceSecrets(values, shape, ({ value }) => typeof value === "string" && secrets.push(value));
+  withoutSecrets(values, shape, ({ value }) => typeof value === "string" && secrets.push(value));
   if (complaints.length > 0) return complaints.map(({ text }) => redact(text, secrets));
   if (!change) return ["The errors of other objects kept this one from being planned. Adopt it on its own."];
 
@@ -20,7 +20,7 @@ export function remaining({ clean, complaints, change, shape, values }: Result):
   const literally = Object.keys(after).filter((name) => !identical(change.before?.[name], after[name]));
   const changed = new Set(substantial.length > 0 ? substantial : literally);
   const show = (object: JsonObject | null, name: string): string => {
-    const hidden = replaceSecrets({ ...object }, shape, () => SENSITIVE) as JsonObject;
+    const hidden = withoutSecrets({ ...object }, shape, () => SENSITIVE) as JsonObject;
     return literal(hidden[name], shape.fields![name]!, false);
   };
   // A replacement makes every computed value unknown, which says nothing about its cause.

@@ -1,40 +1,8 @@
-import { childShape, type Shape } from "../../plan/schema";
-import { Code } from "../../plan/typescript";
-import { isObject } from "../../terraform/config";
+import type { Shape } from "../../plan/schema";
+import { replaceSecrets, type Secret } from "../../plan/secrets";
 import { USER_DATA } from "../../terraform/user-data";
 
-/** Schemas cannot mark what users put into maps of their own, such as a function's environment. */
-const SECRET_NAME = /(passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret)[_-]?key)$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
-
-export interface Secret {
-  readonly path: readonly (string | number)[];
-  readonly value: unknown;
-}
-
-/** `value` with the result of `replace` in the place of each secret. */
-export function replaceSecrets(value: unknown, shape: Shape, replace: (secret: Secret) => unknown): unknown {
-  const visit = (item: unknown, at: Shape, path: Secret["path"], label: unknown): unknown => {
-    if (item === null || item === undefined || item === "" || item instanceof Code) return item;
-
-    const isSecret =
-      at.attribute?.sensitive ||
-      USER_DATA.includes(String(path.at(-1))) ||
-      (typeof item === "string" && looksSecret(item, label));
-    if (isSecret) return replace({ path, value: item });
-    const child = (key: string | number, inner: unknown, name?: unknown): unknown =>
-      visit(inner, childShape(at, key, inner), [...path, key], name);
-    if (Array.isArray(item)) return item.map((inner, index) => child(index, inner));
-    if (!isObject(item)) return item;
-    const labelOf = (key: string): unknown => (key === "value" ? (item.name ?? item.key) : at.kind !== "struct" && key);
-    return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, child(key, inner, labelOf(key))]));
-  };
-  return visit(value, shape, [], undefined);
-}
-
-function looksSecret(text: string, label: unknown): boolean {
-  if (URL_WITH_PASSWORD.test(text)) return true;
-  if (typeof label === "string" && SECRET_NAME.test(label)) return !text.startsWith("arn:");
-  // Container definitions are one JSON string, with their environment inside.
-  return [...text.matchAll(/"name":\s*"([^"]+)",\s*"value":/g)].some(([, name]) => SECRET_NAME.test(name!));
+/** Printed code gets committed, so all user data counts as a secret here. */
+export function withoutSecrets(value: unknown, shape: Shape, replace: (secret: Secret) => unknown): unknown {
+  return replaceSecrets(value, shape, (_, path) => USER_DATA.includes(String(path.at(-1))), replace);
 }

@@ -5,7 +5,7 @@ import { toTemplate } from "../../terraform/template";
 import type { Binding, Framework } from "./bindings";
 import type { Names } from "./names";
 import type { Result } from "./refine";
-import { replaceSecrets } from "./secrets";
+import { withoutSecrets } from "./secrets";
 
 const PLAIN: Shape = { kind: "plain" };
 const CONFIG_INDENT = "    ";
@@ -32,7 +32,7 @@ export class Source {
     // These four characters end a line comment.
     lines.push(...remaining.flatMap((text) => text.split(/[\r\n\u2028\u2029]/)).map((line) => `//   ${line}`));
 
-    const config = replaceSecrets(values, shape, ({ path, value }) => {
+    const config = withoutSecrets(values, shape, ({ path, value }) => {
       const name = this.names.variable(constructId, path);
       const isText = typeof value === "string";
       variables.push(name);

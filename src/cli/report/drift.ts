@@ -93,9 +93,16 @@ function revertAdvice(resource: DriftedResource): (Line | string)[] {
   const reverted = having(({ outcome }) => outcome === "revert");
   const recreated = having(({ outcome }) => outcome === "recreate");
   const ignored = having(({ outcome, ignoredByLifecycle }) => outcome === "accept" && ignoredByLifecycle === true);
-  const accepted = having(({ outcome, ignoredByLifecycle }) => outcome === "accept" && !ignoredByLifecycle);
+  const byCode = having(({ revertedByCode }) => revertedByCode === true);
+  const onlyByHand = having(
+    ({ outcome, ignoredByLifecycle, revertedByCode }) => outcome === "accept" && !ignoredByLifecycle && !revertedByCode,
+  );
   const advice: (Line | string)[] = [];
   const byHand = (properties: string[]): Line => line`${revert(properties)}, undo it where it was made`;
+  // This comes first, because each of the other ways out is an apply.
+  if (onlyByHand.length > 0) {
+    advice.push(line`${byHand(onlyByHand)}, before any apply: that would store it, and it would be drift no more.`);
+  }
   if (reverted.length > 0) advice.push(line`${revert(reverted)}, apply.`);
   if (recreated.length > 0) {
     const orApply = resource.blocked
@@ -104,8 +111,7 @@ function revertAdvice(resource: DriftedResource): (Line | string)[] {
     advice.push(line`${byHand(recreated)}${orApply}`);
   }
   if (ignored.length > 0) advice.push(line`${byHand(ignored)}, or take it out of ${"ignoreChanges"} and apply.`);
-  if (resource.revert) advice.push(line`${byHand(accepted)}, or write this instead and apply:`, resource.revert);
-  else if (accepted.length > 0) advice.push(line`${byHand(accepted)}.`);
+  if (resource.revert) advice.push(line`${byHand(byCode)}, or write this instead and apply:`, resource.revert);
   return advice;
 }
 
