@@ -1,4 +1,5 @@
 import * as path from "node:path";
+import { isCommandLine, shellCodeIn } from "../argv";
 import type { Action, Content, StepContext } from "./actions";
 import * as checks from "./checks";
 import { Secret } from "./secret";
@@ -71,9 +72,10 @@ export class Step {
       checks.checkOptionNames(options, COMMAND_OPTIONS);
       checks.checkWords("argv", argv, '["systemctl", "reload", "nginx"], or use Step.shell');
       if (!argv[0]) checks.refuse("argv", argv, "Start it with a program.");
-      if (/^[\w.-]+\s/.test(argv[0])) {
+      if (isCommandLine(argv[0])) {
         checks.refuse("the program", argv[0], "Give each argument as an element of its own, or use Step.shell.");
       }
+      for (const code of shellCodeIn(argv)) checks.checkCode("the shell's text", code, context);
       checks.checkProcess(options, context);
       return [{ do: "run", argv, ...options }];
     });

@@ -137,6 +137,9 @@ export class AnsibleInventory extends SafeConstruct {
       this.checkOptions(given, ["instance", "address", "variables"], `host "${name}"`);
     const variables = this.checkVariables(host.variables);
     const instance = findInstance(host.instance ?? given);
+    if (host.address === undefined && (instance?.count !== undefined || instance?.forEach !== undefined)) {
+      this.fail(`host "${name}" has count or forEach. Make the instances in a loop, each as a host of its own.`);
+    }
 
     let connection: JsonObject;
     if (host.address !== undefined || !instance) connection = { ansible_host: host.address };

@@ -7,6 +7,7 @@ import type { IResolveContext, ITerraformDependable, Precondition } from "../fra
 import { projectFolder } from "../stack/project";
 import type { Placement } from "../stack/shared";
 import { deferred, hasToken, resolvePieces, splitTokens } from "../stack/text";
+import { noneIsSensitive } from "../terraform/precondition";
 import { type Piece, toExpression, toTemplate } from "../terraform/template";
 import { Assets } from "./assets";
 import { createProfile, createRole, grant, needsAccess } from "./instance-role";
@@ -70,6 +71,10 @@ const OWN_PROPS = [
   "grantAccess",
 ] as const;
 const REFUSED_PROPS = ["provisioners", "connection", "userData", "userDataBase64", "userDataReplaceOnChange"];
+const TOO_LARGE = `the values of the tokens take the user data over ${formatBytes(USER_DATA_LIMIT)}. Pass long values as a Secret.`;
+const SENSITIVE =
+  "a sensitive value would go into the user data, which anything on the instance can read. Use " +
+  "Secret.fromParameter or Secret.fromSecretsManager. If it is no secret, wrap it in Fn.nonsensitive.";
 
 export class Bootstrap {
   readonly platform: Platform;
@@ -118,7 +123,7 @@ export class Bootstrap {
       this.userData = toTemplate(userData);
     } else {
       this.userData = deferred((context) => toTemplate(encodeTokens(context, userData))).toString();
-      this.preconditions.push(sizeCheck(owner, userData));
+      this.preconditions.push(...tokenChecks(owner, userData));
     }
     this.dependsOn = [...assets.objects.values()];
 
@@ -174,6 +179,9 @@ function checkProps(owner: SafeConstruct, image: unknown, props: BootstrapProps 
   if (props.role !== undefined && typeof props.role?.name !== "string") {
     owner.fail(`role is ${String(props.role)}. Pass an IamRole, or { name: "my-role" }.`);
   }
+  if (props.role?.name.startsWith("arn:")) {
+    owner.fail(`role.name is "${props.role.name}". Give the name alone, which follows the last slash.`);
+  }
 }
 
 /** For a server that needs permissions: either we grant them to a role that we know, or the user has done so. */
@@ -201,17 +209,24 @@ function encodeTokens(context: IResolveContext, userData: UserData): Piece[] {
   });
 }
 
-function sizeCheck(owner: SafeConstruct, userData: UserData): Precondition {
-  const limit = formatBytes(USER_DATA_LIMIT);
-  const problem = `the values of the tokens take the user data over ${limit}. Pass long values as a Secret.`;
-  const condition = deferred((context) => {
-    // That pass only finds references to other stacks, and the user data has the same ones.
-    if (context.preparing) return "";
-    const pieces = encodeTokens(context, userData);
-    if (literalBytes(pieces) > USER_DATA_LIMIT) owner.fail(problem);
-    const lengths = pieces.flatMap((piece) => (typeof piece === "string" ? [] : `length(${piece.expression})`));
-    // Terraform refuses a condition that refers to nothing, and a token may be a constant.
-    return `\${${[literalBytes(pieces), ...lengths].join(" + ")} <= ${USER_DATA_LIMIT} && path.module != ""}`;
-  });
-  return { condition: condition.toString(), errorMessage: toTemplate([`${owner.node.path}: ${problem}`]) };
+/** What only Terraform can tell of the tokens' values. */
+function tokenChecks(owner: SafeConstruct, userData: UserData): Precondition[] {
+  const check = (problem: string, test: (tokens: string[], knownBytes: number) => string): Precondition => {
+    const condition = deferred((context) => {
+      // That pass only finds references to other stacks, and the user data has the same ones.
+      if (context.preparing) return "";
+      const pieces = encodeTokens(context, userData);
+      const tokens = pieces.flatMap((piece) => (typeof piece === "string" ? [] : piece.expression));
+      // Terraform refuses a condition that refers to nothing, and a token may be a constant.
+      return `\${${test(tokens, literalBytes(pieces))} && path.module != ""}`;
+    });
+    return { condition: condition.toString(), errorMessage: toTemplate([`${owner.node.path}: ${problem}`]) };
+  };
+  return [
+    check(TOO_LARGE, (tokens, knownBytes) => {
+      if (knownBytes > USER_DATA_LIMIT) owner.fail(TOO_LARGE);
+      return `${[knownBytes, ...tokens.map((token) => `length(${token})`)].join(" + ")} <= ${USER_DATA_LIMIT}`;
+    }),
+    check(SENSITIVE, noneIsSensitive),
+  ];
 }

@@ -24,6 +24,9 @@ test.each<[(variable) => Step, RegExp]>([
   [(v) => Step.shell(`echo ${v.stringValue}`), /holds a token, whose value would run as code.*env: \{ NAME/],
   [(v) => Step.shell(`sleep ${v.numberValue}`), /holds a token/],
   [(v) => Step.run(["a"], { unless: `test -e ${v.stringValue}` }), /unless holds a token/],
+  [(v) => Step.run(["sudo", "/bin/bash", "-ec", `echo ${v.stringValue}`]), /would run as code/],
+  [(v) => Step.run(["su", "app", "-c", `echo ${v.stringValue}`]), /would run as code/],
+  [(v) => Step.run(["pwsh", "-NoProfile", "-Command", "echo", v.stringValue]), /would run as code/],
   [(v) => Step.run(v.listValue), /list or map token/],
   [(v) => Step.file("/a", { source: v.stringValue }), /source holds a token/],
   [() => Step.shell(" "), /Give a command/],
@@ -113,4 +116,13 @@ test.each([
   ["a\n    b", "a\n    b"],
 ])("dedent(%j) is %j", (text, expected) => {
   expect(dedent(text)).toBe(expected);
+});
+
+test("a token may follow the text of a shell, as an argument to it", () => {
+  const { instance } = synth((v) => Step.run(["sh", "-c", 'echo "$1"', "sh", v.stringValue]));
+  expect(instance.user_data).toContain("var.v");
+});
+
+test("a role's ARN in place of its name is refused", () => {
+  expect(() => synthInstance({ role: { name: "arn:aws:iam::123456789012:role/r" } })).toThrow(/Give the name alone/);
 });

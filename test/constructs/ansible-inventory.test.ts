@@ -50,6 +50,7 @@ test.each([
   [{ variables: { "app-port": 1 } }, 'the variable name "app-port" must match'],
   [{ variables: { when: new Date(0) } }, "variables: expected a JSON value"],
   [{ outputName: "my inventory" }, 'outputName "my inventory" must match'],
+  [(stack) => ({ hosts: { web: new Instance(stack, "web", { count: 2 }) } }), 'host "web" has count or forEach'],
   [(stack) => ({ connectBy: "ssm", hosts: { web: new Instance(stack, "web", {}) } }), "connectBy must be"],
   [
     (stack) => void new TerraformOutput(stack, "inventory", { value: 1 }),

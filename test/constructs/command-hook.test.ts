@@ -91,3 +91,7 @@ test("a token may follow shell text as an argument", () => {
   const { provisioner } = synth((stack) => ({ command: ["sh", "-c", 'echo "$1"', "sh", token(stack)] }));
   expect(provisioner[0]["local-exec"].interpreter.slice(3)).toEqual(["sh", "-c", 'echo "$1"', "sh", "${local.value}"]);
 });
+
+test("a whole command line in place of the program is refused", () => {
+  expect(() => synth({ command: ["echo hi"] })).toThrow(/must list the program and each of its arguments/);
+});

@@ -1,3 +1,4 @@
+import { isCommandLine, shellCodeIn } from "../../argv";
 import { Token } from "../../framework";
 import type { CommandJob } from "../../runtime/job";
 import type { Later } from "../../stack/data";
@@ -7,7 +8,6 @@ import { checkTimeout, checkVariableName } from "./hook";
 import type { HookValues } from "./values";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
-const SHELL = /(^|\/)(ba|da|k|z)?sh$/;
 
 export const COMMAND_OPTIONS = ["command", "reason", "env", "workingDirectory"];
 
@@ -38,12 +38,14 @@ export function renderCommand(
   values: HookValues,
   { command, reason, env = {}, workingDirectory, timeoutSeconds }: CommandProps & { timeoutSeconds?: number },
 ): { argv: (string | Later)[]; job: CommandJob } {
-  if (!Array.isArray(command) || !command[0] || Token.isUnresolved(command)) {
+  if (!Array.isArray(command) || !command[0] || Token.isUnresolved(command) || isCommandLine(command[0])) {
     hook.fail('command must list the program and each of its arguments, as in ["./migrate.sh", "--all"].');
   }
   const argv = Array.from(command, (argument, index) => values.text(`command[${index}]`, argument));
   if (command.some((argument) => String(argument).includes("\0"))) hook.fail("command cannot hold a zero byte.");
-  refuseTokenInShellText(hook, command.map(String));
+  if (shellCodeIn(command.map(String)).some(hasToken)) {
+    hook.fail(`a token in shell text would run as code. Write ["sh", "-c", 'app "$ID"'] with env: { ID: token }.`);
+  }
 
   if (typeof reason !== "string" || reason.trim() === "" || hasToken(reason)) {
     hook.fail("reason must say, in plain text, why no resource or provider can do this job.");
@@ -57,12 +59,4 @@ export function renderCommand(
     argv,
     job: { env, workingDirectory, timeoutSeconds: checkTimeout(hook, timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) },
   };
-}
-
-function refuseTokenInShellText(hook: SafeConstruct, command: string[]): void {
-  const shell = command.findIndex((argument) => SHELL.test(argument));
-  const flag = command.findIndex((argument, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(argument));
-  if (shell >= 0 && flag >= 0 && hasToken(command[flag + 1] ?? "")) {
-    hook.fail(`a token in shell text would run as code. Write ["sh", "-c", 'app "$ID"'] with env: { ID: token }.`);
-  }
 }

@@ -9,7 +9,7 @@ import { dataExpression, type Later, later } from "../../stack/data";
 import { StackHooks } from "../../stack/hooks";
 import { hasToken, resolvePieces } from "../../stack/text";
 import { blocks, type JsonObject } from "../../terraform/config";
-import { precondition } from "../../terraform/precondition";
+import { noneIsSensitive, precondition } from "../../terraform/precondition";
 import { toTemplate } from "../../terraform/template";
 import type { SafeConstruct } from "../safe-construct";
 import { asModule } from "./hook";
@@ -80,14 +80,7 @@ export class HookValues {
       const variable = findSensitiveVariable(config, all);
       if (variable) this.hook.fail(`the sensitive ${variable} ${SENSITIVE}`);
 
-      // Terraform before 1.8 has no issensitive(). Before 1.7, nonsensitive() fails on all but sensitive values.
-      const json = `jsonencode([${all.join(", ")}])`;
-      const checks: [condition: string, problem: string][] = [
-        [
-          `try(!issensitive(${json}), can(nonsensitive("")) || !can(nonsensitive(${json})))`,
-          `a sensitive value ${SENSITIVE}`,
-        ],
-      ];
+      const checks: [condition: string, problem: string][] = [[noneIsSensitive(all), `a sensitive value ${SENSITIVE}`]];
       for (const token of this.required) checks.push([`(${token}) != null`, `${token} is null. Give it a value.`]);
       if (limited.length > 0) {
         const base64Length = `length(base64encode(jsonencode([${limited.join(", ")}])))`;
