@@ -1,4 +1,4 @@
-import { Construct, type TerraformResource } from "../framework";
+import { Construct, type TerraformElement, type TerraformResource } from "../framework";
 import { unknownOption } from "../options";
 import { StackHooks } from "../stack/hooks";
 import { trackWithLockFile } from "../stack/lock-file";
@@ -18,10 +18,16 @@ export abstract class SafeConstruct extends Construct {
     trackWithLockFile(this);
   }
 
+  /** The address of its main resource, by which the construct can stand in `dependsOn`. */
+  get fqn(): string {
+    return (this.node.defaultChild as TerraformElement).fqn;
+  }
+
   /** @internal */
   checkOptions(given: unknown, known: readonly string[], what: string = "it"): void {
     const problem = unknownOption(what, given, known);
     if (problem) this.fail(problem);
+    this.checkDependencies(given);
   }
 
   /** @internal A generated class has a property for each of its arguments, and ignores any other. */
@@ -29,10 +35,18 @@ export abstract class SafeConstruct extends Construct {
     const unknown = Object.entries(given).find(([name, value]) => value !== undefined && !(name in resource));
     if (unknown)
       this.fail(`${JSON.stringify(unknown[0])} is no option, and no argument of ${resource.terraformResourceType}.`);
+    this.checkDependencies(given);
   }
 
   /** @internal */
   fail(problem: string): never {
     throw new Error(`${this.node.path}: ${problem}`);
+  }
+
+  /** The framework drops an entry that has no address, and with it the order that was asked for. */
+  private checkDependencies(props: unknown): void {
+    const { dependsOn } = Object(props);
+    const index = Array.isArray(dependsOn) ? dependsOn.findIndex((entry) => !("fqn" in Object(entry))) : -1;
+    if (index >= 0) this.fail(`dependsOn[${index}] is no resource, data source or module. Pass the object itself.`);
   }
 }
