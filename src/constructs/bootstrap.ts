@@ -3,7 +3,8 @@ import type { Platform } from "../bootstrap/actions";
 import type { Secret } from "../bootstrap/secret";
 import type { Step } from "../bootstrap/step";
 import { formatBytes, literalBytes, renderUserData, USER_DATA_LIMIT, type UserData } from "../bootstrap/user-data";
-import type { IResolveContext, ITerraformDependable, Precondition } from "../framework";
+import type { IResolveContext, ITerraformDependable, TerraformResource } from "../framework";
+import { StackHooks } from "../stack/hooks";
 import { projectFolder } from "../stack/project";
 import type { Placement } from "../stack/shared";
 import { deferred, hasToken, resolvePieces, splitTokens } from "../stack/text";
@@ -71,7 +72,6 @@ const OWN_PROPS = [
   "grantAccess",
 ] as const;
 const REFUSED_PROPS = ["provisioners", "connection", "userData", "userDataBase64", "userDataReplaceOnChange"];
-const TOO_LARGE = `the values of the tokens take the user data over ${formatBytes(USER_DATA_LIMIT)}. Pass long values as a Secret.`;
 const SENSITIVE =
   "a sensitive value would go into the user data, which anything on the instance can read. Use " +
   "Secret.fromParameter or Secret.fromSecretsManager. If it is no secret, wrap it in Fn.nonsensitive.";
@@ -80,13 +80,18 @@ export class Bootstrap {
   readonly platform: Platform;
   readonly image: ResolvedImage;
   readonly userData: string;
-  readonly preconditions: Precondition[] = [];
   readonly dependsOn: ITerraformDependable[];
   readonly role?: { readonly name: string };
   /** The name of the instance profile, if one was made. */
   readonly profile?: string;
+  /** User data that holds tokens, as it was last resolved. */
+  private resolved?: Piece[];
 
-  constructor(owner: SafeConstruct, image: MachineImage | string, props: BootstrapProps & Server) {
+  constructor(
+    private readonly owner: SafeConstruct,
+    image: MachineImage | string,
+    props: BootstrapProps & Server,
+  ) {
     checkProps(owner, image, props);
     const placement = { provider: props.provider, region: props.region };
     this.platform = props.platform ?? (typeof image === "string" ? undefined : image.platform) ?? "linux";
@@ -122,8 +127,7 @@ export class Bootstrap {
     if (userData.every((piece) => typeof piece === "string")) {
       this.userData = toTemplate(userData);
     } else {
-      this.userData = deferred((context) => toTemplate(encodeTokens(context, userData))).toString();
-      this.preconditions.push(...tokenChecks(owner, userData));
+      this.userData = deferred((context) => toTemplate((this.resolved = encodeTokens(context, userData)))).toString();
     }
     this.dependsOn = [...assets.objects.values()];
 
@@ -147,6 +151,23 @@ export class Bootstrap {
       }
     }
     if (this.role && !props.iamInstanceProfile) this.profile = createProfile(owner, this.role.name, props.provider);
+  }
+
+  /** Has Terraform check the values of the tokens, on the resource that holds the user data. */
+  protect(resource: TerraformResource): void {
+    StackHooks.of(this.owner).on("amend", this, (config) => {
+      if (!this.resolved) return;
+      const tooLarge = `the values of the tokens take the user data over ${formatBytes(USER_DATA_LIMIT)}. Pass long values as a Secret.`;
+      const knownBytes = literalBytes(this.resolved);
+      if (knownBytes > USER_DATA_LIMIT) this.owner.fail(tooLarge);
+      const tokens = this.resolved.flatMap((piece) => (typeof piece === "string" ? [] : piece.expression));
+      if (tokens.length === 0) return;
+      const bytes = [knownBytes, ...tokens.map((token) => `length(${token})`)].join(" + ");
+      this.owner.addPreconditions(config, resource, [
+        [`${bytes} <= ${USER_DATA_LIMIT}`, tooLarge],
+        [noneIsSensitive(tokens), SENSITIVE],
+      ]);
+    });
   }
 }
 
@@ -207,26 +228,4 @@ function encodeTokens(context: IResolveContext, userData: UserData): Piece[] {
     if (pieces.every((part) => typeof part === "string")) return Buffer.from(pieces.join("")).toString("base64");
     return { expression: `base64encode(${toExpression(pieces)})` };
   });
-}
-
-/** What only Terraform can tell of the tokens' values. */
-function tokenChecks(owner: SafeConstruct, userData: UserData): Precondition[] {
-  const check = (problem: string, test: (tokens: string[], knownBytes: number) => string): Precondition => {
-    const condition = deferred((context) => {
-      // That pass only finds references to other stacks, and the user data has the same ones.
-      if (context.preparing) return "";
-      const pieces = encodeTokens(context, userData);
-      const tokens = pieces.flatMap((piece) => (typeof piece === "string" ? [] : piece.expression));
-      // Terraform refuses a condition that refers to nothing, and a token may be a constant.
-      return `\${${test(tokens, literalBytes(pieces))} && path.module != ""}`;
-    });
-    return { condition: condition.toString(), errorMessage: toTemplate([`${owner.node.path}: ${problem}`]) };
-  };
-  return [
-    check(TOO_LARGE, (tokens, knownBytes) => {
-      if (knownBytes > USER_DATA_LIMIT) owner.fail(TOO_LARGE);
-      return `${[knownBytes, ...tokens.map((token) => `length(${token})`)].join(" + ")} <= ${USER_DATA_LIMIT}`;
-    }),
-    check(SENSITIVE, noneIsSensitive),
-  ];
 }

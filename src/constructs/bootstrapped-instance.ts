@@ -46,7 +46,6 @@ export class BootstrappedInstance extends SafeConstruct {
       Array.isArray(value) ? value.length > 0 : value,
     );
     const ignored = lifecycle.ignoreChanges ?? [];
-    const preconditions = [...(lifecycle.precondition ?? []), ...boot.preconditions];
     const dependsOn = [...(props.dependsOn ?? []), ...boot.dependsOn];
 
     this.role = boot.role;
@@ -65,9 +64,9 @@ export class BootstrappedInstance extends SafeConstruct {
         // The choice of image is in the user data, so another choice still replaces the instance.
         ignoreChanges:
           boot.image.choice && ignored !== "all" ? [...new Set([...ignored, "ami"])] : lifecycle.ignoreChanges,
-        precondition: preconditions.length > 0 ? preconditions : undefined,
       },
     });
+    boot.protect(this.instance);
     this.checkArguments(config, this.instance);
   }
 }

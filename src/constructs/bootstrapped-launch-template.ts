@@ -43,9 +43,10 @@ export class BootstrappedLaunchTemplate extends SafeConstruct {
     // The framework's DataResource would run the terraform binary at synth.
     const script = new TerraformResource(this, "bootstrap", {
       terraformResourceType: "terraform_data",
-      lifecycle: { ignoreChanges: ["input"], precondition: boot.preconditions },
+      lifecycle: { ignoreChanges: ["input"] },
     });
     script.addOverride("triggers_replace.user_data", boot.userData);
+    boot.protect(script);
     if (pinned) script.addOverride("input.image", boot.image.id);
 
     const root = blockDeviceMappings.find(({ deviceName }) => ROOT_DEVICE.test(deviceName ?? ""));

@@ -1,7 +1,11 @@
 import { Construct, type TerraformElement, type TerraformResource } from "../framework";
+import { declarationAt } from "../lock/addresses";
 import { unknownOption } from "../options";
+import { addressOf } from "../stack/address";
 import { StackHooks } from "../stack/hooks";
 import { trackWithLockFile } from "../stack/lock-file";
+import { blocks, type JsonObject } from "../terraform/config";
+import { precondition } from "../terraform/precondition";
 
 /** What the constructs of this library share. */
 export abstract class SafeConstruct extends Construct {
@@ -36,6 +40,21 @@ export abstract class SafeConstruct extends Construct {
     if (unknown)
       this.fail(`${JSON.stringify(unknown[0])} is no option, and no argument of ${resource.terraformResourceType}.`);
     this.checkDependencies(given);
+  }
+
+  /** @internal They join the finished configuration, which spares the framework walking them. */
+  addPreconditions(
+    config: JsonObject,
+    resource: TerraformResource,
+    checks: [condition: string, problem: string][],
+  ): void {
+    const body = declarationAt(config, addressOf(resource));
+    if (!body) return;
+    const lifecycle = blocks(body.lifecycle)[0] ?? (body.lifecycle = {} as JsonObject);
+    lifecycle.precondition = [
+      ...blocks(lifecycle.precondition),
+      ...checks.map(([condition, problem]) => precondition(condition, `${this.node.path}: ${problem}`)),
+    ];
   }
 
   /** @internal */

@@ -1,15 +1,13 @@
 import { inspect } from "node:util";
 import { Construct, type TerraformResource } from "../../framework";
-import { declarationAt } from "../../lock/addresses";
 import { JsonBlock, parseTemplate } from "../../policy/syntax/json";
 import { Values } from "../../policy/values";
 import { MAX_MESSAGE_LENGTH } from "../../runtime/job";
-import { addressOf } from "../../stack/address";
 import { dataExpression, type Later, later } from "../../stack/data";
 import { StackHooks } from "../../stack/hooks";
 import { hasToken, resolvePieces } from "../../stack/text";
-import { blocks, type JsonObject } from "../../terraform/config";
-import { noneIsSensitive, precondition } from "../../terraform/precondition";
+import type { JsonObject } from "../../terraform/config";
+import { noneIsSensitive } from "../../terraform/precondition";
 import { toTemplate } from "../../terraform/template";
 import type { SafeConstruct } from "../safe-construct";
 import { asModule } from "./hook";
@@ -86,13 +84,7 @@ export class HookValues {
         const base64Length = `length(base64encode(jsonencode([${limited.join(", ")}])))`;
         checks.push([`${base64Length} * 3 / 4 <= ${MAX_VALUE_BYTES}`, TOO_LARGE]);
       }
-      const body = declarationAt(config, addressOf(resource));
-      if (!body) return;
-      const lifecycle = blocks(body.lifecycle)[0] ?? (body.lifecycle = {} as JsonObject);
-      lifecycle.precondition = [
-        ...blocks(lifecycle.precondition),
-        ...checks.map(([condition, problem]) => precondition(condition, `${this.hook.node.path}: ${problem}`)),
-      ];
+      this.hook.addPreconditions(config, resource, checks);
     });
   }
 
