@@ -8,7 +8,7 @@ import { runCommand } from "./run-command";
 import { webhookRequest } from "./webhook-request";
 
 const STORED_HINT =
-  "A teardown hook runs with the settings of its last apply. If they are wrong, first apply their correction alone.\n";
+  "A teardown hook runs with the settings of its last apply. If they need an edit, apply that edit on its own first.\n";
 
 const command = process.argv.slice(3, -1);
 const constructPath = process.argv.at(-1);
