@@ -13,15 +13,16 @@ export const SENSITIVE = new Code("(sensitive)");
 const SHORTEST_SECRET = 6;
 
 /**
- * `value` with `SENSITIVE` wherever the schema or any of `marks` says so. Pass the marks of both sides of a change: a
- * value read from the cloud has none of those that a variable brings.
+ * `value` with `SENSITIVE` wherever the schema or any of `marks` says so, or a string holds one of `secrets`. Pass
+ * the marks of both sides of a change: a value read from the cloud has none of those that a variable brings.
  */
-export function mask(value: unknown, shape: Shape, marks: readonly unknown[]): unknown {
+export function mask(value: unknown, shape: Shape, marks: readonly unknown[], secrets: readonly string[]): unknown {
   if (value === null || value === undefined || value instanceof Code) return value;
   if (marks.includes(true) || shape.attribute?.sensitive) return SENSITIVE;
+  if (typeof value === "string") return holdsAny(value, secrets) ? SENSITIVE : value;
   if (typeof value !== "object") return value;
   const child = (key: string | number, item: unknown): unknown =>
-    mask(item, childShape(shape, key, item), marksUnder(marks, key));
+    mask(item, childShape(shape, key, item), marksUnder(marks, key), secrets);
   if (Array.isArray(value)) return value.map((item, index) => child(index, item));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, child(key, item)]));
 }
@@ -29,13 +30,16 @@ export function mask(value: unknown, shape: Shape, marks: readonly unknown[]): u
 /** Marks, in a plan's own form, for what looks like a secret in `object` or holds one of `secrets`. */
 export function missingMarks(object: JsonObject, shape: Shape, secrets: readonly string[]): unknown[] {
   const isAlsoSecret = (text: string, path: Path): boolean =>
-    secrets.some((secret) => text.includes(secret)) ||
-    (USER_DATA.includes(String(path.at(-1))) && secretInUserData(text) !== undefined);
+    holdsAny(text, secrets) || (USER_DATA.includes(String(path.at(-1))) && secretInUserData(text) !== undefined);
   const marks: unknown[] = [];
   replaceSecrets(object, shape, isAlsoSecret, ({ path }) =>
     marks.push(path.reduceRight<unknown>((mark, key) => (typeof key === "number" ? [mark] : { [key]: mark }), true)),
   );
   return marks;
+}
+
+function holdsAny(text: string, secrets: readonly string[]): boolean {
+  return secrets.some((secret) => text.includes(secret));
 }
 
 export function hasMark(mark: unknown): boolean {

@@ -38,7 +38,8 @@ export class Value {
   ) {}
 
   toJSON(): unknown {
-    return this.masked ?? null;
+    // JSON.stringify does not call the toJSON of what a toJSON returns.
+    return this.masked instanceof Code ? this.masked.text : (this.masked ?? null);
   }
 
   toString(): string {
@@ -142,7 +143,7 @@ export class ResourceView {
   }
 
   private masked(value: unknown, path: Path, shape: Shape): unknown {
-    return mask(value, shape, this.marksAt(path));
+    return mask(value, shape, this.marksAt(path), this.secrecy().secrets);
   }
 
   private marksAt(path: Path): unknown[] {

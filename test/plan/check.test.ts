@@ -73,6 +73,12 @@ describe("an import", () => {
     expect(JSON.stringify(result)).not.toContain("hush");
   });
 
+  test("hides an import ID that holds a sensitive variable's value, though no attribute does", () => {
+    const resources = { "x_y.a": imported({ id: "1" }, { id: "1" }, { importing: { id: "1/hush-variable" } }) };
+    const stack = stackOf(resources, { variables: { secret: { value: "hush-variable" } } });
+    expect(asJson(checkPlans([stack])).imports[0].id).toBe("(sensitive)");
+  });
+
   test("hides a real value that the code marks as sensitive", () => {
     const result = check({ "x_y.a": imported({ key: "hush" }, { key: "hush2" }, { after_sensitive: { key: true } }) });
     expect(result.imports[0].keep).toBe("key: (sensitive),");
