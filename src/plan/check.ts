@@ -106,10 +106,12 @@ function verdict(stack: PlannedStack, resource: ResourceChange): Import {
   const id = change.importing && view.value(change.importing.id, { path: ["id"], shape: { kind: "plain" } });
   const subject = { ...stack.subject(resource.address), id };
   const action = actionOf(change);
+  const clean: Import = { ...subject, status: "clean", differences: [] };
+  if (action === "no-op") return clean;
+
   const [real, planned, shape] = [change.before ?? {}, plannedValue(change) ?? {}, stack.shape(resource.type)];
   // Terraform stores a new sensitive mark without calling the provider.
-  const isOnlyMarked = action === "update" && identical(real, planned);
-  if (action === "no-op" || isOnlyMarked) return { ...subject, status: "clean", differences: [] };
+  if (action === "update" && identical(real, planned)) return clean;
 
   const forces = ({ path }: Difference): boolean => change.replace_paths?.some((at) => overlaps(at, path)) ?? false;
   // A new object gets new computed values, which are no mismatch.

@@ -1,10 +1,9 @@
 // Plan JSON holds secrets in clear, beside marks that say where they are.
 import { secretInUserData } from "../policy/secrets";
 import { isObject, type JsonObject } from "../terraform/config";
-import { USER_DATA } from "../terraform/user-data";
 import type { Change, Path, Plan } from "./plan";
 import { childShape, type Shape } from "./schema";
-import { replaceSecrets } from "./secrets";
+import { isUserData, replaceSecrets } from "./secrets";
 import { Code } from "./typescript";
 
 export const SENSITIVE = new Code("(sensitive)");
@@ -30,7 +29,7 @@ export function mask(value: unknown, shape: Shape, marks: readonly unknown[], se
 /** Marks, in a plan's own form, for what looks like a secret in `object` or holds one of `secrets`. */
 export function missingMarks(object: JsonObject, shape: Shape, secrets: readonly string[]): unknown[] {
   const isAlsoSecret = (text: string, path: Path): boolean =>
-    holdsAny(text, secrets) || (USER_DATA.includes(String(path.at(-1))) && secretInUserData(text) !== undefined);
+    holdsAny(text, secrets) || (isUserData(path) && secretInUserData(text) !== undefined);
   const marks: unknown[] = [];
   replaceSecrets(object, shape, isAlsoSecret, ({ path }) =>
     marks.push(path.reduceRight<unknown>((mark, key) => (typeof key === "number" ? [mark] : { [key]: mark }), true)),

@@ -2,6 +2,7 @@
 // function's environment.
 import { secretIn } from "../policy/secrets";
 import { isObject } from "../terraform/config";
+import { USER_DATA } from "../terraform/user-data";
 import type { Path } from "./plan";
 import { childShape, type Shape } from "./schema";
 import { Code } from "./typescript";
@@ -35,6 +36,10 @@ export function replaceSecrets(
     return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, child(key, inner, labelOf(key))]));
   };
   return visit(value, shape, [], undefined);
+}
+
+export function isUserData(path: Path): boolean {
+  return USER_DATA.includes(String(path.at(-1)));
 }
 
 function looksSecret(text: string, label: unknown): boolean {
